@@ -1,0 +1,3 @@
+//! The `classvault` executable.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Runs classes from classvault sources in a real JVM, through JNI.

@@ -1,0 +1,1 @@
+//! Class sources: directories, JARs and vaults, on disk or over HTTP.

@@ -1,0 +1,1 @@
+//! Bounds on JARs, their manifests and their signatures.

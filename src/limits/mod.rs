@@ -1,0 +1,13 @@
+//! Every bound on input, each with its reason.
+
+pub mod class;
+pub mod jar;
+pub mod network;
+pub mod vault;
+
+/// Keys, certificates, keystores and policies. The JDK's whole `cacerts` store is under 200 KiB.
+pub const MAX_CREDENTIAL_FILE_BYTES: u64 = 4 << 20;
+
+/// An entry that is read whole rather than streamed. The largest classes in real JARs are about
+/// 2 MiB, and the manifest of a signed JAR with 500,000 entries about 60 MiB.
+pub const MAX_WHOLE_ENTRY_BYTES: u64 = 128 << 20;

@@ -1,0 +1,1 @@
+//! Bounds on HTTP exchanges and the cache.

@@ -1,0 +1,81 @@
+//! Text that crosses to or from people: names on a terminal, URLs in messages, hand-edited files.
+
+use std::fmt::{self, Write};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use url::{Position, Url};
+use zeroize::Zeroizing;
+
+use crate::{Error, ErrorKind, Result};
+
+/// Displays untrusted text with control and direction-changing characters escaped.
+#[derive(Debug, Clone, Copy)]
+pub struct Printable<'a>(pub &'a str);
+
+impl fmt::Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| {
+            if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+                write!(f, "{}", c.escape_default())
+            } else {
+                f.write_char(c)
+            }
+        })
+    }
+}
+
+/// A location as messages show it: a local path, or a URL without credentials or query.
+pub fn shown(location: &Url) -> String {
+    match location.to_file_path() {
+        Ok(path) if location.scheme() == "file" => path.display().to_string(),
+        _ => format!(
+            "{}{}",
+            &location[..Position::BeforeUsername],
+            &location[Position::BeforeHost..Position::AfterPath]
+        ),
+    }
+}
+
+/// Reads a key, certificate, policy or similar file of at most `limit` bytes. It may be a pipe.
+pub fn read_small_file(path: &Path, limit: u64) -> Result<Zeroizing<Vec<u8>>> {
+    // Room for any secret from the start, because growing would leave copies behind.
+    let mut bytes = Zeroizing::new(Vec::with_capacity(32 << 10));
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::io(path, error))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::new(
+            ErrorKind::Usage,
+            path.display(),
+            format_args!("is larger than the {limit} bytes that such a file may have"),
+            "check that it is the right file",
+        ));
+    }
+    Ok(bytes)
+}
+
+/// The text of a hand-edited file, without the byte order mark that some editors add.
+pub fn decode(bytes: &[u8], origin: impl fmt::Display) -> Result<&str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Ok(text.trim_start_matches('\u{feff}')),
+        Err(_) => Err(Error::new(
+            ErrorKind::Usage,
+            origin,
+            "is not UTF-8 text",
+            "check that it is the right file, and save it as UTF-8",
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shown_hides_credentials_and_query() {
+        let url = Url::parse("https://me:secret@example.com:8443/a.vault?token=secret#x").unwrap();
+        assert_eq!(shown(&url), "https://example.com:8443/a.vault");
+    }
+}

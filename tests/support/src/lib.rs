@@ -1,0 +1,1 @@
+//! JDKs, JARs and processes for the integration tests.
