@@ -1,0 +1,58 @@
+use super::FormatError;
+use super::reader::Reader;
+
+/// An attribute of a class, field, method or method body (JVMS 4.7), not yet interpreted.
+#[derive(Clone, Copy, Debug)]
+pub struct Attribute<'a> {
+    /// The constant pool index of its name.
+    pub name: u16,
+    /// Its contents.
+    pub body: &'a [u8],
+    /// Where the contents start in the file.
+    pub offset: usize,
+}
+
+impl<'a> Attribute<'a> {
+    #[inline]
+    fn read(reader: &mut Reader<'a>) -> Result<Self, FormatError> {
+        let name = reader.u16()?;
+        let length = reader.u32()? as usize;
+        let offset = reader.offset();
+        Ok(Self {
+            name,
+            body: reader.bytes(length)?,
+            offset,
+        })
+    }
+}
+
+/// A table of attributes whose lengths have been checked.
+#[derive(Clone, Debug, Default)]
+pub struct Attributes<'a> {
+    remaining: u16,
+    reader: Reader<'a>,
+}
+
+impl<'a> Attributes<'a> {
+    /// Moves `reader` past a count and that many attributes.
+    #[inline]
+    pub(crate) fn read(reader: &mut Reader<'a>) -> Result<Self, FormatError> {
+        let table = Self {
+            remaining: reader.u16()?,
+            reader: *reader,
+        };
+        for _ in 0..table.remaining {
+            Attribute::read(reader)?;
+        }
+        Ok(table)
+    }
+}
+
+impl<'a> Iterator for Attributes<'a> {
+    type Item = Attribute<'a>;
+
+    fn next(&mut self) -> Option<Attribute<'a>> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        Attribute::read(&mut self.reader).ok()
+    }
+}
