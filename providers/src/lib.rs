@@ -1,1 +1,16 @@
 //! Class sources: directories, JARs and vaults, on disk or over HTTP.
+//!
+//! [`open::Opener`] turns a path or URL into class path roots under the trust rules. Below it,
+//! a [`transport`] moves bytes and a container ([`jar`], [`vault`]) reads them.
+
+pub mod atomic;
+pub mod directory;
+pub mod jar;
+pub mod jdk;
+pub mod keys;
+pub mod location;
+pub mod memory;
+pub mod open;
+pub mod remote;
+pub mod transport;
+pub mod vault;

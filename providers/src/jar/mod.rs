@@ -1,0 +1,1 @@
+//! JARs as class sources, and their signatures.

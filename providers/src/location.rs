@@ -1,0 +1,112 @@
+//! Paths and URLs as users write them.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use classvault::{Error, ErrorKind, Result, Url};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+/// Everything but `/` and RFC 3986's unreserved characters, so that a name stays text in a URL.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
+
+/// Reads an `http:`, `https:` or `file:` URL; anything without `://` is a path.
+pub fn parse(text: impl AsRef<OsStr>) -> Result<Url> {
+    let text = text.as_ref();
+    let is_url = |text: &&str| {
+        let scheme = text.split_once("://").map(|(scheme, _)| scheme);
+        text.starts_with("file:/") || scheme.is_some_and(|scheme| !scheme.contains('/'))
+    };
+    let Some(text) = text.to_str().filter(is_url) else {
+        return file_url(Path::new(text));
+    };
+    let cause = match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https" | "file") => return Ok(url),
+        Ok(_) => "has an unknown scheme".to_owned(),
+        Err(error) => format!("is not a URL: {error}"),
+    };
+    // The rest of the text may hold credentials.
+    let scheme = text.split(':').next().unwrap_or_default();
+    Err(Error::new(
+        ErrorKind::Usage,
+        format_args!("{scheme}://…"),
+        cause,
+        "give a path, or an http, https or file URL",
+    ))
+}
+
+/// The URL of a path. A directory's ends with `/`.
+pub fn file_url(path: &Path) -> Result<Url> {
+    // Only the file system can tell where `..` leads, and Java too names a JAR by its real path.
+    let absolute = path.canonicalize().or_else(|_| std::path::absolute(path));
+    let absolute = absolute.map_err(|error| Error::io(path, error))?;
+    let url = if absolute.is_dir() {
+        Url::from_directory_path(&absolute)
+    } else {
+        Url::from_file_path(&absolute)
+    };
+    url.map_err(|()| {
+        Error::new(
+            ErrorKind::Usage,
+            path.display(),
+            "cannot be written as a URL",
+            "move it to an ordinary folder",
+        )
+    })
+}
+
+/// The path of a `file:` URL.
+pub fn local_path(location: &Url) -> Option<PathBuf> {
+    (location.scheme() == "file").then(|| location.to_file_path().ok())?
+}
+
+/// Escapes an entry's path for use in a URL.
+pub fn escape(path: &str) -> impl std::fmt::Display + '_ {
+    utf8_percent_encode(path, ESCAPED)
+}
+
+/// The location of an entry in an archive, `…/app.vault!/lib.jar`, without credentials or query.
+pub fn inside(archive: &Url, entry: &str) -> Url {
+    let mut url = archive.clone();
+    url.set_path(&format!("{}!/{}", archive.path(), escape(entry)));
+    url.set_query(None);
+    url.set_fragment(None);
+    // These fail only for URLs that cannot have credentials.
+    let _ = (url.set_username(""), url.set_password(None));
+    url
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn url_characters_in_a_path_stay_text() {
+        let path = Path::new("/no/such/a b#c%20?.vault");
+        assert_eq!(local_path(&parse(path).unwrap()).unwrap(), path);
+    }
+
+    #[test]
+    fn an_unusable_url_is_not_echoed() {
+        let error = parse("ftp://me:secret@example.com/a")
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.starts_with("ftp://…: has an unknown scheme"),
+            "{error}"
+        );
+    }
+
+    #[test]
+    fn an_entry_location_has_no_secrets() {
+        let archive = Url::parse("https://me:secret@example.com/a.vault?sig=secret").unwrap();
+        assert_eq!(
+            inside(&archive, "b #1.jar").as_str(),
+            "https://example.com/a.vault!/b%20%231.jar"
+        );
+    }
+}

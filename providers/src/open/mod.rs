@@ -1,0 +1,1 @@
+//! From locations to class path roots, under the trust rules.

@@ -1,0 +1,1 @@
+//! HTTP, the cache and the rollback state.

@@ -1,0 +1,77 @@
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use classvault::{Bytes, Error, Result, Url, async_trait};
+
+use super::{ReadAt, check_range};
+use crate::location::file_url;
+
+/// A file on disk, read on the calling thread. It stays open, so renaming another over it changes
+/// nothing for this reader.
+pub struct LocalFile {
+    file: File,
+    path: PathBuf,
+    location: Url,
+    size: u64,
+}
+
+impl LocalFile {
+    /// Opens a file.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|error| Error::io(path, error))?;
+        Self::new(file, path, file_url(path)?)
+    }
+
+    /// Reads an open file, which may be a local copy of what is at `location`.
+    pub fn new(file: File, path: &Path, location: Url) -> Result<Self> {
+        let size = file
+            .metadata()
+            .map_err(|error| Error::io(path, error))?
+            .len();
+        Ok(Self {
+            file,
+            path: path.to_owned(),
+            location,
+            size,
+        })
+    }
+
+    #[cfg(unix)]
+    fn fill(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        std::os::unix::fs::FileExt::read_exact_at(&self.file, buffer, offset)
+    }
+
+    #[cfg(windows)]
+    fn fill(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        let mut done = 0;
+        while done < buffer.len() {
+            let at = offset + done as u64;
+            match std::os::windows::fs::FileExt::seek_read(&self.file, &mut buffer[done..], at)? {
+                0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+                count => done += count,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl ReadAt for LocalFile {
+    fn location(&self) -> &Url {
+        &self.location
+    }
+
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    async fn read_at(&self, range: Range<u64>) -> Result<Bytes> {
+        check_range(self, &range)?;
+        let mut buffer = vec![0; (range.end - range.start) as usize];
+        self.fill(&mut buffer, range.start)
+            .map_err(|error| Error::io(&self.path, error))?;
+        Ok(buffer.into())
+    }
+}
