@@ -1,1 +1,49 @@
-//! JDKs, JARs and processes for the integration tests.
+//! JDKs, JARs and processes for the integration tests. Everything here panics on failure.
+
+mod class_file;
+mod jdk;
+pub mod maven;
+mod process;
+mod sandbox;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+pub use class_file::empty_class;
+pub use jdk::Jdk;
+pub use process::{Outcome, Run, Running};
+pub use sandbox::{Sandbox, zip};
+
+/// A path within the project's checkout.
+pub fn project(relative: &str) -> PathBuf {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
+    root.expect("this crate lies two folders deep")
+        .join(relative)
+}
+
+/// The `classvault` executable that was built with the running test.
+pub fn executable() -> PathBuf {
+    let test = std::env::current_exe().unwrap();
+    test.parent()
+        .unwrap()
+        .with_file_name(format!("classvault{}", std::env::consts::EXE_SUFFIX))
+}
+
+/// A folder under `target` that `fill` makes once, for all tests and later runs. `key` must change
+/// when its content would, so keep it for what comes from other people's pinned software.
+pub fn cached(key: &str, fill: impl FnOnce(&Path)) -> PathBuf {
+    let folder = project("target/test-cache").join(key);
+    fs::create_dir_all(&folder).unwrap();
+    let lock = File::create(folder.join(".lock")).unwrap();
+    lock.lock().unwrap();
+    if !folder.join(".done").exists() {
+        fill(&folder);
+        fs::write(folder.join(".done"), "").unwrap();
+    }
+    folder
+}
+
+/// Joins paths into a class path.
+pub fn class_path<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> std::ffi::OsString {
+    std::env::join_paths(paths.into_iter().map(|path| path.as_ref().to_owned())).unwrap()
+}

@@ -1,0 +1,1 @@
+//! Real applications from vaults, with plain `java` as the oracle.

@@ -1,0 +1,1 @@
+//! The executable, from keys to a running application.

@@ -1,0 +1,1 @@
+//! JARs, their signatures and the trust rules.

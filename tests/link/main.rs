@@ -1,0 +1,1 @@
+//! Linking and `classvault check`, with HotSpot as the oracle.

@@ -1,0 +1,1 @@
+//! The plugin host, in Java and in Rust.
