@@ -1,1 +1,3 @@
-//! JARs, their signatures and the trust rules.
+//! JARs, directories, their signatures and the trust rules, with the JDK as the oracle.
+
+mod providers;

@@ -1,1 +1,50 @@
 //! Directories as class sources.
+
+mod local;
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
+use classvault::{ContentStream, Error, ErrorKind, Url};
+use futures_util::{StreamExt, stream};
+
+use crate::transport::ReadAt;
+
+pub use local::Directory;
+pub(crate) use local::is_absence;
+
+/// The size of a stream's pieces: large enough to spread each read's cost, and within a CPU's cache.
+pub(crate) const PIECE_BYTES: u64 = 256 << 10;
+
+/// A whole file as a stream.
+pub(crate) fn pieces(file: Arc<dyn ReadAt>) -> ContentStream {
+    let stream = stream::try_unfold((file, 0), |(file, start)| async move {
+        let end = file.size().min(start + PIECE_BYTES);
+        if start == end {
+            return Ok(None);
+        }
+        Ok(Some((file.read_at(start..end).await?, (file, end))))
+    });
+    stream.boxed()
+}
+
+/// Refuses to hold an entry in memory.
+pub(crate) fn too_large(entry: impl Display) -> Error {
+    Error::new(
+        ErrorKind::OverLimit,
+        entry,
+        format_args!("is over the {MAX_WHOLE_ENTRY_BYTES} bytes that can be read at once"),
+        "read it as a stream",
+    )
+}
+
+/// A location that the application may see: no credentials, query or pin.
+pub(crate) fn without_secrets(location: &Url) -> Url {
+    let mut url = location.clone();
+    url.set_query(None);
+    url.set_fragment(None);
+    // These fail only for URLs that cannot have credentials.
+    let _ = (url.set_username(""), url.set_password(None));
+    url
+}

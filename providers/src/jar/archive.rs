@@ -1,0 +1,125 @@
+use std::sync::Arc;
+
+use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
+use classvault::text::shown;
+use classvault::{ClassSource, Content, ContentStream, Entry, Manifest, Result, Url, async_trait};
+use futures_util::{StreamExt, stream};
+use tokio::sync::OnceCell;
+
+use super::central_directory;
+use super::data::Data;
+use super::index::{Index, Record};
+use crate::directory::{PIECE_BYTES, too_large, without_secrets};
+use crate::location::inside;
+use crate::transport::{MemoryFile, ReadAt, Slice};
+
+/// A JAR or other ZIP archive. It ignores signatures, so all its entries are unsigned.
+pub struct Jar {
+    file: Arc<dyn ReadAt>,
+    location: Url,
+    index: Index,
+    manifest: OnceCell<Arc<Manifest>>,
+}
+
+impl Jar {
+    /// Reads the list of entries. Their data is read on demand.
+    pub async fn open(file: Arc<dyn ReadAt>) -> Result<Self> {
+        Ok(Self {
+            index: central_directory::read(&*file).await?,
+            location: without_secrets(file.location()),
+            manifest: OnceCell::new(),
+            file,
+        })
+    }
+
+    /// An entry as a file of its own, for a JAR inside this one. A stored entry is read in place,
+    /// and a compressed one into memory.
+    pub async fn nested(&self, path: &str) -> Result<Option<Arc<dyn ReadAt>>> {
+        let Some(data) = self.data(path) else {
+            return Ok(None);
+        };
+        let location = inside(&self.location, path);
+        Ok(Some(if data.is_deflated()? {
+            Arc::new(MemoryFile::new(location, self.whole(&data).await?))
+        } else {
+            let range = data.range().await?;
+            Arc::new(Slice::new(self.file.clone(), range, location)?)
+        }))
+    }
+
+    /// A path that several entries have, if there is one. The last of them is the one served.
+    pub fn duplicate(&self) -> Option<&str> {
+        self.index.duplicate()
+    }
+
+    fn data<'a>(&'a self, path: &'a str) -> Option<Data<'a>> {
+        Some(Data {
+            file: &self.file,
+            path,
+            record: self.index.get(path)?,
+        })
+    }
+
+    async fn whole(&self, data: &Data<'_>) -> Result<classvault::Bytes> {
+        if data.record.size.max(data.record.compressed_size) > MAX_WHOLE_ENTRY_BYTES {
+            return Err(too_large(data.path).within(shown(&self.location)));
+        }
+        data.whole().await
+    }
+}
+
+fn describe((path, record): (&str, &Record)) -> Entry {
+    Entry {
+        path: path.to_owned(),
+        size: record.size,
+        modified: record.modified(),
+    }
+}
+
+#[async_trait]
+impl ClassSource for Jar {
+    fn location(&self) -> &Url {
+        &self.location
+    }
+
+    async fn read(&self, path: &str) -> Result<Option<Content>> {
+        let Some(data) = self.data(path) else {
+            return Ok(None);
+        };
+        Ok(Some(Content::unsigned(self.whole(&data).await?)))
+    }
+
+    async fn stream(&self, path: &str) -> Result<Option<ContentStream>> {
+        Ok(match self.data(path) {
+            Some(data) if data.record.size <= PIECE_BYTES => {
+                Some(stream::iter([Ok(self.whole(&data).await?)]).boxed())
+            }
+            Some(data) => Some(data.pieces().await?),
+            None => None,
+        })
+    }
+
+    async fn entry(&self, path: &str) -> Result<Option<Entry>> {
+        Ok(self.index.get(path).map(|record| describe((path, record))))
+    }
+
+    async fn entries(&self) -> Result<Vec<Entry>> {
+        Ok(self.index.iter().map(describe).collect())
+    }
+
+    fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {
+        Some(Box::new(self.index.iter().map(|(path, _)| path)))
+    }
+
+    async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {
+        let Some(data) = self.index.manifest().and_then(|path| self.data(path)) else {
+            return Ok(None);
+        };
+        let manifest = self.manifest.get_or_try_init(|| async {
+            let parsed = Manifest::parse(self.whole(&data).await?);
+            let manifest = parsed.map_err(|error| error.within(shown(&self.location)))?;
+            Result::<_>::Ok(Arc::new(manifest))
+        });
+        Ok(Some(manifest.await?.clone()))
+    }
+}
