@@ -1,1 +1,61 @@
 //! The keys of publishers and readers.
+
+mod generate;
+mod identity;
+mod keyring;
+mod passphrase;
+mod reader;
+
+use std::path::Path;
+
+use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
+use classvault::text::read_small_file;
+use classvault::{Error, ErrorKind, Result};
+use zeroize::Zeroizing;
+
+pub use generate::generate;
+pub use identity::SigningIdentity;
+pub use keyring::Keyring;
+pub use passphrase::Passphrase;
+pub use reader::{ReaderId, ReaderKey, ReaderPublicKey};
+
+/// 32 secret bytes, wiped when dropped.
+pub(crate) type Secret = Zeroizing<[u8; 32]>;
+
+/// Fills `bytes` from the operating system's generator.
+pub(crate) fn fill_random(bytes: &mut [u8]) -> Result<()> {
+    getrandom::fill(bytes).map_err(|error| {
+        Error::new(
+            ErrorKind::Io,
+            "random number generator",
+            error,
+            "check the operating system",
+        )
+    })
+}
+
+fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+    read_small_file(path, MAX_CREDENTIAL_FILE_BYTES)
+}
+
+fn pem_block(bytes: &[u8], label: &str) -> Option<Zeroizing<Vec<u8>>> {
+    let block = pem::parse_many(bytes)
+        .ok()?
+        .into_iter()
+        .find(|block| block.tag() == label)?;
+    Some(block.into_contents().into())
+}
+
+fn wrong_file(origin: impl std::fmt::Display, _bytes: &[u8], needed: &str) -> Error {
+    Error::new(ErrorKind::Usage, origin, "is of the wrong kind", needed)
+}
+
+fn to_pem(label: &str, der: &[u8]) -> Zeroizing<String> {
+    let block = pem::Pem::new(label, der);
+    let text = pem::encode_config(
+        &block,
+        pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF),
+    );
+    drop(Zeroizing::new(block.into_contents()));
+    text.into()
+}

@@ -1,0 +1,62 @@
+use std::path::Path;
+use std::{fs, io};
+
+use aws_lc_rs::signature::Ed25519KeyPair;
+use classvault::{Error, ErrorKind, Result};
+use rcgen::{
+    CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, KeyUsagePurpose,
+};
+use zeroize::Zeroizing;
+
+use super::{ReaderId, ReaderKey, to_pem};
+use crate::atomic::{Access, AtomicFile};
+
+/// Writes a new signing identity (`signer.key`, `signer.crt`) and reader key (`reader.key`,
+/// `reader.pub`) into `folder`. `name` is the certificate's common name. Nothing is overwritten.
+pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
+    let (signer_key, certificate) = signer(name).map_err(|error| {
+        Error::new(
+            ErrorKind::Usage,
+            name,
+            format_args!("cannot be certified: {error}"),
+            "choose another name",
+        )
+    })?;
+    let reader = ReaderKey::generate()?;
+    let files = [
+        ("signer.key", signer_key, Access::Secret),
+        ("signer.crt", certificate, Access::Shared),
+        ("reader.key", reader.to_pem(), Access::Secret),
+        ("reader.pub", reader.public().to_pem(), Access::Shared),
+    ];
+    fs::create_dir_all(folder).map_err(|error| Error::io(folder, error))?;
+    let mut ready = Vec::new();
+    for (file_name, text, access) in &files {
+        let path = folder.join(file_name);
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::io(path, io::ErrorKind::AlreadyExists.into()));
+        }
+        ready.push(AtomicFile::with(&path, *access, text.as_bytes())?);
+    }
+    ready.into_iter().try_for_each(AtomicFile::create_new)?;
+    Ok(reader.public().id())
+}
+
+/// An Ed25519 key and its self-signed code-signing certificate, as PEM.
+fn signer(
+    name: &str,
+) -> Result<(Zeroizing<String>, Zeroizing<String>), Box<dyn std::error::Error>> {
+    // OpenSSL 3.0 and the JDK's older releases read only the first version of PKCS#8.
+    let key = to_pem(
+        "PRIVATE KEY",
+        Ed25519KeyPair::generate()?.to_pkcs8v1()?.as_ref(),
+    );
+    let mut params = CertificateParams::default();
+    params.distinguished_name = DistinguishedName::new();
+    params.distinguished_name.push(DnType::CommonName, name);
+    params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+    params.extended_key_usages = vec![ExtendedKeyUsagePurpose::CodeSigning];
+    params.not_before = std::time::SystemTime::now().into();
+    let certificate = params.self_signed(&rcgen::KeyPair::from_pem(&key)?)?;
+    Ok((key, to_pem("CERTIFICATE", certificate.der())))
+}
