@@ -1,0 +1,142 @@
+//! Reading, compressing and sealing chunks on all cores, in bounded memory.
+
+use classvault::text::shown;
+use classvault::{Error, ErrorKind, Result, Root};
+use futures_util::TryStreamExt;
+use pollster::block_on;
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+
+use super::cipher::{ChunkSecret, SealingKey};
+use super::index::Listing;
+use super::layout::{EntryId, MAX_CHUNK, Run};
+
+/// Higher levels take several times as long, for about 5% less.
+const ZSTD_LEVEL: i32 = 9;
+const CHUNKS_PER_THREAD: usize = 16;
+
+pub(super) struct ChunkWriter<'a> {
+    pub(super) members: &'a [Root],
+    pub(super) listing: &'a Listing,
+    pub(super) secret: Option<&'a ChunkSecret>,
+}
+
+pub(super) struct SealedChunk {
+    pub(super) bytes: Vec<u8>,
+    pub(super) digest: [u8; 32],
+    pub(super) key: Option<SealingKey>,
+}
+
+enum Job<'a> {
+    Entries(&'a [EntryId]),
+    /// A piece of a large entry, which only one thread can read.
+    Piece(Vec<u8>),
+}
+
+impl ChunkWriter<'_> {
+    /// Gives `accept` each chunk in order.
+    pub(super) fn seal_all(
+        &self,
+        runs: &[Run],
+        mut accept: impl FnMut(SealedChunk) -> Result<()>,
+    ) -> Result<()> {
+        let mut flush = |batch: &mut Vec<Job<'_>>| {
+            let sealed: Vec<_> = batch.par_drain(..).map(|job| self.seal(job)).collect();
+            sealed.into_iter().try_for_each(|chunk| accept(chunk?))
+        };
+        let mut batch = Vec::new();
+        let mut submit = |job| {
+            batch.push(job);
+            if batch.len() < CHUNKS_PER_THREAD * rayon::current_num_threads() {
+                Ok(())
+            } else {
+                flush(&mut batch)
+            }
+        };
+        for run in runs {
+            match run {
+                Run::Chunk(entries) => submit(Job::Entries(entries))?,
+                Run::Large(entry) => self.cut(*entry, |piece| submit(Job::Piece(piece)))?,
+            }
+        }
+        flush(&mut batch)
+    }
+
+    fn seal(&self, job: Job<'_>) -> Result<SealedChunk> {
+        let plain = match job {
+            Job::Piece(piece) => piece,
+            Job::Entries(entries) => {
+                let mut plain = Vec::with_capacity(MAX_CHUNK as usize);
+                for entry in entries {
+                    self.read(*entry, |bytes| {
+                        plain.extend_from_slice(bytes);
+                        Ok(())
+                    })?;
+                }
+                plain
+            }
+        };
+        let compressed = compress(&plain);
+        let (key, bytes) = match self.secret {
+            Some(secret) => {
+                let (key, sealed) = secret.seal(compressed);
+                (Some(key), sealed)
+            }
+            None => (None, compressed),
+        };
+        Ok(SealedChunk {
+            digest: Sha256::digest(&bytes).into(),
+            bytes,
+            key,
+        })
+    }
+
+    /// Reads a large entry as pieces of the full chunk size, and a last one.
+    fn cut(&self, entry: EntryId, mut accept: impl FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        const FULL: usize = MAX_CHUNK as usize;
+        let mut piece = Vec::with_capacity(FULL);
+        self.read(entry, |mut bytes| {
+            while !bytes.is_empty() {
+                if piece.len() == FULL {
+                    accept(std::mem::replace(&mut piece, Vec::with_capacity(FULL)))?;
+                }
+                let (now, later) = bytes.split_at(bytes.len().min(FULL - piece.len()));
+                piece.extend_from_slice(now);
+                bytes = later;
+            }
+            Ok(())
+        })?;
+        accept(piece)
+    }
+
+    /// Reads exactly as many bytes as were listed, since the layout rests on that.
+    fn read(&self, (m, e): EntryId, mut accept: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let (source, member) = (&self.members[m].source, &self.listing.members[m]);
+        let entry = &member.entries[e];
+        let path = member.path(entry);
+        let changed = || {
+            let cause = format!(
+                "{path} does not have the {} bytes that were listed",
+                entry.size
+            );
+            Error::new(
+                ErrorKind::Damaged,
+                shown(source.location()),
+                cause,
+                "pack again when nothing is writing to it",
+            )
+        };
+        let mut stream = block_on(source.stream(path))?.ok_or_else(changed)?;
+        let mut left = entry.size;
+        while let Some(bytes) = block_on(stream.try_next())? {
+            left = left.checked_sub(bytes.len() as u64).ok_or_else(changed)?;
+            accept(&bytes)?;
+        }
+        if left == 0 { Ok(()) } else { Err(changed()) }
+    }
+}
+
+pub(super) fn compress(plain: &[u8]) -> Vec<u8> {
+    zstd::bulk::compress(plain, ZSTD_LEVEL)
+        .expect("the level is valid and the buffer is large enough")
+}

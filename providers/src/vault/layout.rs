@@ -1,0 +1,128 @@
+//! Which entries share a chunk.
+
+use foldhash::HashMap;
+
+use super::cipher::BoundarySecret;
+use super::index::Listing;
+
+/// Below this, compression suffers and the header grows.
+const MIN_CHUNK: u64 = 64 << 10;
+/// Above this, reading one class decodes too much else. Larger entries are cut at this size.
+pub(super) const MAX_CHUNK: u64 = 256 << 10;
+/// How far past the minimum a chunk ends, on average.
+const MEAN_EXCESS: u64 = 96 << 10;
+
+/// The positions of a member, and of an entry within it.
+pub(super) type EntryId = (usize, usize);
+
+/// A run of the content.
+pub(super) enum Run {
+    /// One chunk of whole entries.
+    Chunk(Vec<EntryId>),
+    /// One entry that fills several chunks.
+    Large(EntryId),
+}
+
+pub(super) struct Layout {
+    pub(super) runs: Vec<Run>,
+    pub(super) startup_chunks: usize,
+}
+
+/// Places the entries of `profile` first, in its order, and then each member's others in theirs.
+/// Sets the listing's chunk ends and entry starts.
+pub(super) fn lay_out(
+    listing: &mut Listing,
+    profile: &[String],
+    boundaries: &BoundarySecret,
+) -> Layout {
+    // Reversed, so that a path's first mention stands.
+    let ranks: HashMap<&str, usize> = profile
+        .iter()
+        .map(String::as_str)
+        .zip(0..profile.len())
+        .rev()
+        .collect();
+    let mut startup = Vec::new();
+    for (m, member) in listing.members.iter().enumerate() {
+        for (e, entry) in member.entries.iter().enumerate() {
+            startup.extend(ranks.get(member.path(entry)).map(|rank| (*rank, (m, e))));
+        }
+    }
+    startup.sort_unstable();
+
+    let mut packer = Packer {
+        listing,
+        boundaries,
+        runs: Vec::new(),
+        open: Vec::new(),
+        end: 0,
+    };
+    startup.into_iter().for_each(|(_, id)| packer.place(id));
+    packer.close_chunk();
+    let startup_chunks = packer.listing.chunk_ends.len();
+    for m in 0..packer.listing.members.len() {
+        for e in 0..packer.listing.members[m].entries.len() {
+            let member = &packer.listing.members[m];
+            if !ranks.contains_key(member.path(&member.entries[e])) {
+                packer.place((m, e));
+            }
+        }
+        // An upgraded JAR then changes no chunk of its neighbours.
+        packer.close_chunk();
+    }
+    Layout {
+        runs: packer.runs,
+        startup_chunks,
+    }
+}
+
+struct Packer<'a> {
+    listing: &'a mut Listing,
+    boundaries: &'a BoundarySecret,
+    runs: Vec<Run>,
+    open: Vec<EntryId>,
+    end: u64,
+}
+
+impl Packer<'_> {
+    fn place(&mut self, id @ (m, e): EntryId) {
+        let size = self.listing.members[m].entries[e].size;
+        if self.open_size() + size > MAX_CHUNK {
+            self.close_chunk();
+        }
+        let start = self.end;
+        self.listing.members[m].entries[e].start = start;
+        self.end += size;
+        if size > MAX_CHUNK {
+            self.listing
+                .chunk_ends
+                .extend((start + MAX_CHUNK..self.end).step_by(MAX_CHUNK as usize));
+            self.listing.chunk_ends.push(self.end);
+            self.runs.push(Run::Large(id));
+        } else if size > 0 {
+            self.open.push(id);
+            if self.open_size() >= MIN_CHUNK && self.is_boundary(id) {
+                self.close_chunk();
+            }
+        }
+    }
+
+    /// Whether a chunk may end after this entry. That depends on the entry alone, so boundaries
+    /// return to their old places soon after a change. Its chance is in proportion to its size.
+    fn is_boundary(&self, (m, e): EntryId) -> bool {
+        let member = &self.listing.members[m];
+        let entry = &member.entries[e];
+        u64::from(self.boundaries.hash(member.path(entry))) % MEAN_EXCESS < entry.size
+    }
+
+    fn open_size(&self) -> u64 {
+        self.end - self.listing.content_size()
+    }
+
+    fn close_chunk(&mut self) {
+        if !self.open.is_empty() {
+            self.listing.chunk_ends.push(self.end);
+            self.runs.push(Run::Chunk(std::mem::take(&mut self.open)));
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! From a vault's first bytes to a release that a trusted signer vouches for.
+
+use classvault::security::{Claim, Grant, Signer, Trust};
+use classvault::text::shown;
+use classvault::{Bytes, Error, ErrorKind, Result, Url};
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::header::{FORMAT_VERSION, Prologue};
+use super::{Block, BlockStore, Header, PROLOGUE_BYTES};
+use crate::transport::ReadAt;
+
+const SIGNATURE_CONTEXT: &[u8] = b"classvault/1 signature\0";
+
+/// What the signer's key signs, given the prologue and header.
+pub(super) fn signed_message(signed: &[u8]) -> Vec<u8> {
+    [SIGNATURE_CONTEXT, signed].concat()
+}
+
+/// The prologue, header and signature: parsed, but not verified.
+#[derive(Debug, Clone)]
+pub struct Front {
+    location: Url,
+    bytes: Bytes,
+    signed_len: usize,
+    header: Header,
+}
+
+impl Front {
+    /// The length of the front of a vault that starts with these [`PROLOGUE_BYTES`] or more.
+    pub fn length(start: &[u8], location: &Url) -> Result<usize> {
+        Ok(prologue(start, location)?.front_len())
+    }
+
+    /// Parses the front at the start of `bytes`.
+    pub fn parse(bytes: Bytes, location: &Url) -> Result<Self> {
+        let prologue = prologue(&bytes, location)?;
+        let (signed_len, len) = (prologue.signed_len(), prologue.front_len());
+        if bytes.len() < len {
+            return Err(wrong_size(location, bytes.len() as u64, len as u64));
+        }
+        let header = Header::parse(&bytes[PROLOGUE_BYTES..signed_len], len as u64);
+        Ok(Self {
+            header: header.map_err(|malformed| malformed.in_vault(location))?,
+            location: location.clone(),
+            bytes: bytes.slice(..len),
+            signed_len,
+        })
+    }
+
+    /// Reads the front of a file, and checks the file's size against it.
+    pub async fn read(file: &dyn ReadAt) -> Result<Self> {
+        let len = Self::length(
+            &file.read_at(0..PROLOGUE_BYTES as u64).await?,
+            file.location(),
+        )?;
+        let front = Self::parse(file.read_at(0..len as u64).await?, file.location())?;
+        front.check_size(file.size())?;
+        Ok(front)
+    }
+
+    /// Where the vault is, as the user gave it.
+    pub fn location(&self) -> &Url {
+        &self.location
+    }
+
+    /// The front's exact bytes.
+    pub fn bytes(&self) -> &Bytes {
+        &self.bytes
+    }
+
+    /// The header.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The SHA-256 of the prologue and header, which identifies the whole release.
+    pub fn digest(&self) -> [u8; 32] {
+        Sha256::digest(&self.bytes[..self.signed_len]).into()
+    }
+
+    /// The size of the whole vault, according to the header.
+    pub fn vault_size(&self) -> u64 {
+        self.header.blocks.last().map_or(0, |block| block.range.end)
+    }
+
+    /// Refuses a file that is longer or shorter than the header says.
+    pub fn check_size(&self, size: u64) -> Result<()> {
+        match self.vault_size() {
+            expected if expected == size => Ok(()),
+            expected => Err(wrong_size(&self.location, size, expected)),
+        }
+    }
+
+    /// Checks the signature against the vault's own certificate. That proves who signed it, not
+    /// that they are the publisher.
+    pub fn signer(&self) -> Result<Signer> {
+        let (signed, signature) = self.bytes.split_at(self.signed_len);
+        Signer::verify(
+            self.header.chain.clone(),
+            &signed_message(signed),
+            signature,
+        )
+        .ok_or_else(|| {
+            Error::new(
+                ErrorKind::BadSignature,
+                shown(&self.location),
+                "its header does not match its signature",
+                "copy or download it again",
+            )
+        })
+    }
+
+    /// Checks the signature, that its signer is trusted for this vault, and the expiry.
+    pub fn verify(self, trust: &Trust) -> Result<Release> {
+        let release = self.verify_ignoring_expiry(trust)?;
+        release.check_expiry()?;
+        Ok(release)
+    }
+
+    /// For a publisher who renews a vault by packing it again.
+    pub(crate) fn verify_ignoring_expiry(self, trust: &Trust) -> Result<Release> {
+        let signer = self.signer()?;
+        let vault = Some((self.header.name.as_str(), self.header.serial));
+        let grant = trust.admit(
+            &signer,
+            Claim {
+                location: &self.location,
+                vault,
+            },
+        )?;
+        Ok(Release {
+            front: self,
+            signer,
+            grant,
+        })
+    }
+}
+
+/// A front that a trusted signer vouches for. Only [`Front::verify`] makes one.
+#[derive(Debug, Clone)]
+pub struct Release {
+    front: Front,
+    signer: Signer,
+    grant: Grant,
+}
+
+impl Release {
+    /// The front.
+    pub fn front(&self) -> &Front {
+        &self.front
+    }
+
+    /// The header.
+    pub fn header(&self) -> &Header {
+        &self.front.header
+    }
+
+    /// The signer.
+    pub fn signer(&self) -> &Signer {
+        &self.signer
+    }
+
+    /// What the trust rules allow this release.
+    pub fn grant(&self) -> &Grant {
+        &self.grant
+    }
+
+    /// The index and the start-up chunks, which lie together right after the front.
+    pub fn startup_blocks(&self) -> &[Block] {
+        &self.header().blocks[..=self.header().startup_chunks]
+    }
+
+    /// Checks every block against its signed digest, which needs no key. `progress` gets the size
+    /// of each.
+    pub async fn check_blocks(&self, store: &dyn BlockStore, progress: impl Fn(u64)) -> Result<()> {
+        for block in &self.header().blocks {
+            store.fetch(block).await?;
+            progress(block.size());
+        }
+        Ok(())
+    }
+
+    fn check_expiry(&self) -> Result<()> {
+        match self.header().expires {
+            Some(expiry) if expiry <= Timestamp::now() => Err(Error::new(
+                ErrorKind::Stale,
+                shown(&self.front.location),
+                format_args!("expired at {expiry}"),
+                "check this computer's clock, or ask the publisher for a new release",
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn prologue(start: &[u8], location: &Url) -> Result<Prologue> {
+    match Prologue::version(start) {
+        Some(version) if version != FORMAT_VERSION => Err(Error::new(
+            ErrorKind::Damaged,
+            shown(location),
+            format_args!(
+                "has vault format {version}, and this classvault reads format {FORMAT_VERSION}"
+            ),
+            "upgrade classvault, or download the vault again",
+        )),
+        _ => Prologue::parse(start).map_err(|malformed| malformed.in_vault(location)),
+    }
+}
+
+fn wrong_size(location: &Url, found: u64, expected: u64) -> Error {
+    let fault = if found < expected {
+        "is cut short"
+    } else {
+        "has bytes appended"
+    };
+    Error::new(
+        ErrorKind::Damaged,
+        shown(location),
+        format_args!("{fault}: it has {found} bytes and its header says {expected}"),
+        "copy or download it again",
+    )
+}
