@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use classvault::{Error, Result};
+use classvault::{Error, ErrorKind, Result};
 use tempfile::NamedTempFile;
 
 /// Who may read a new file.
@@ -72,6 +72,19 @@ impl AtomicFile {
         self.temporary.as_file().sync_all().map_err(failed)?;
         persist(self.temporary, &self.destination).map_err(|failure| failed(failure.error))?;
         Ok(())
+    }
+}
+
+/// Refuses a path that is taken, before work that [`AtomicFile::create_new`] would then waste.
+pub fn check_vacant(path: &Path) -> Result<()> {
+    match path.symlink_metadata() {
+        Ok(_) => Err(Error::new(
+            ErrorKind::Usage,
+            path.display(),
+            "exists already",
+            "move it away or choose another folder",
+        )),
+        Err(_) => Ok(()),
     }
 }
 

@@ -5,12 +5,15 @@
 
 pub mod atomic;
 pub mod directory;
+pub mod export;
 pub mod jar;
 pub mod jdk;
 pub mod keys;
 pub mod location;
 pub mod memory;
 pub mod open;
+pub mod pack;
+pub mod profile;
 pub mod remote;
 pub mod transport;
 pub mod vault;

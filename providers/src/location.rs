@@ -71,8 +71,14 @@ pub fn escape(path: &str) -> impl std::fmt::Display + '_ {
 
 /// The location of an entry in an archive, `…/app.vault!/lib.jar`, without credentials or query.
 pub fn inside(archive: &Url, entry: &str) -> Url {
-    let mut url = archive.clone();
+    let mut url = without_secrets(archive);
     url.set_path(&format!("{}!/{}", archive.path(), escape(entry)));
+    url
+}
+
+/// A location without its credentials, query and fragment.
+pub fn without_secrets(location: &Url) -> Url {
+    let mut url = location.clone();
     url.set_query(None);
     url.set_fragment(None);
     // These fail only for URLs that cannot have credentials.

@@ -1,5 +1,5 @@
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
 
 use aws_lc_rs::signature::Ed25519KeyPair;
 use classvault::{Error, ErrorKind, Result};
@@ -9,7 +9,7 @@ use rcgen::{
 use zeroize::Zeroizing;
 
 use super::{ReaderId, ReaderKey, to_pem};
-use crate::atomic::{Access, AtomicFile};
+use crate::atomic::{Access, AtomicFile, check_vacant};
 
 /// Writes a new signing identity (`signer.key`, `signer.crt`) and reader key (`reader.key`,
 /// `reader.pub`) into `folder`. `name` is the certificate's common name. Nothing is overwritten.
@@ -33,9 +33,7 @@ pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
     let mut ready = Vec::new();
     for (file_name, text, access) in &files {
         let path = folder.join(file_name);
-        if path.symlink_metadata().is_ok() {
-            return Err(Error::io(path, io::ErrorKind::AlreadyExists.into()));
-        }
+        check_vacant(&path)?;
         ready.push(AtomicFile::with(&path, *access, text.as_bytes())?);
     }
     ready.into_iter().try_for_each(AtomicFile::create_new)?;

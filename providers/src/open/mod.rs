@@ -2,5 +2,11 @@
 
 mod archives;
 mod elements;
+mod fetch;
+mod opened;
+mod opener;
 
 pub use archives::Rules;
+pub use fetch::Stored;
+pub use opened::Opened;
+pub use opener::Opener;

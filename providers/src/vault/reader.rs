@@ -107,6 +107,31 @@ impl Vault {
         &self.roots
     }
 
+    /// The paths in the start-up chunks, in order: the profile that it was packed with.
+    pub fn profile(&self) -> Vec<String> {
+        let mut placed = Vec::new();
+        for member in &self.content.listing.members {
+            let at_start = member
+                .entries
+                .iter()
+                .filter(|entry| entry.size > 0 && entry.start < self.startup_size());
+            placed.extend(at_start.map(|entry| (entry.start, member.path(entry))));
+        }
+        placed.sort_unstable();
+        placed
+            .into_iter()
+            .map(|(_, path)| path.to_owned())
+            .collect()
+    }
+
+    fn startup_size(&self) -> u64 {
+        let chunks = self.release.header().startup_chunks;
+        self.content.listing.chunk_ends[..chunks]
+            .last()
+            .copied()
+            .unwrap_or(0)
+    }
+
     /// The size of all entries, uncompressed.
     pub fn content_size(&self) -> u64 {
         self.content.listing.content_size()
@@ -132,9 +157,9 @@ impl Vault {
     /// has none, those in its first `otherwise` bytes. Run it on a spare thread.
     pub async fn decode_ahead(&self, otherwise: u64) {
         let ends = &self.content.listing.chunk_ends;
-        let wanted = match self.release.header().startup_chunks {
+        let wanted = match self.startup_size() {
             0 => otherwise,
-            chunks => ends[chunks - 1],
+            size => size,
         };
         for chunk in 0..ends.partition_point(|end| *end <= wanted.min(BUSY_BYTES as u64)) {
             // Whoever needs the chunk meets the same error, and can report it.

@@ -183,9 +183,8 @@ impl<'a> VaultWriter<'a> {
     fn list(&self) -> Result<Listing> {
         let mut taken = HashSet::default();
         let members = self.members.iter().map(|root| {
-            let manifest = block_on(root.source.manifest())?
-                .and(block_on(root.source.read(classvault::MANIFEST_PATH))?)
-                .map(|it| it.bytes().to_vec());
+            let manifest =
+                block_on(root.source.manifest())?.map(|manifest| manifest.without_file_sections());
             let mut member = ListedMember::new(
                 member_name(&root.name, &mut taken),
                 manifest.unwrap_or_default().into(),

@@ -49,17 +49,20 @@ impl Jdk {
     }
 
     fn at(home: &Path) -> Self {
+        // Some builds of JDK 8 have no release file.
+        if home.join("jre/lib/rt.jar").exists() {
+            return Self {
+                home: home.to_owned(),
+                release: 8,
+            };
+        }
         let text = fs::read_to_string(home.join("release"))
             .unwrap_or_else(|error| panic!("{} is no JDK: {error}", home.display()));
         let version = text
             .lines()
             .find_map(|line| line.strip_prefix("JAVA_VERSION=\""))
             .unwrap();
-        let number = version
-            .strip_prefix("1.")
-            .unwrap_or(version)
-            .split(['.', '"', '-'])
-            .next();
+        let number = version.split(['.', '"', '-']).next();
         Self {
             home: home.to_owned(),
             release: number.unwrap().parse().unwrap(),

@@ -1,0 +1,128 @@
+//! Any class source as a JAR.
+
+use std::error::Error as StdError;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use classvault::text::shown;
+use classvault::{ClassSource, Entry, Error, ErrorKind, MANIFEST_PATH, Modified, Result};
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
+use futures_util::TryStreamExt;
+use jiff::tz::TimeZone;
+use pollster::block_on;
+use rawzip::path::EntryPath;
+use rawzip::time::UtcDateTime;
+use rawzip::{CompressionMethod, ZipArchiveWriter};
+
+use crate::atomic::{Access, AtomicFile, check_vacant};
+use crate::vault::Vault;
+
+/// Whether a JAR is written to keep or to be read at once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Compress as the `jar` tool does.
+    Small,
+    /// Do not compress.
+    Fast,
+}
+
+/// Writes each member of a vault as a JAR in `folder`, and gives their paths. Nothing is
+/// overwritten, and no JAR appears before all have been read. `progress` gets each entry's size.
+pub fn unpack(vault: &Vault, folder: &Path, progress: impl Fn(u64)) -> Result<Vec<PathBuf>> {
+    // The reader has refused any member whose name is not a plain file name.
+    let paths: Vec<_> = vault
+        .roots()
+        .iter()
+        .map(|root| folder.join(&root.name))
+        .collect();
+    paths.iter().try_for_each(|path| check_vacant(path))?;
+    fs::create_dir_all(folder).map_err(|error| Error::io(folder, error))?;
+    let mut ready = Vec::new();
+    for (root, path) in vault.roots().iter().zip(&paths) {
+        let mut jar = AtomicFile::create(path, Access::Shared)?;
+        write_jar(&*root.source, jar.file(), Effort::Small, &progress)?;
+        ready.push(jar);
+    }
+    ready.into_iter().try_for_each(AtomicFile::create_new)?;
+    Ok(paths)
+}
+
+/// Writes a source's entries as a JAR that `JarInputStream` can read, in bounded memory.
+/// `progress` gets the size of each entry.
+pub fn write_jar(
+    source: &dyn ClassSource,
+    output: impl Write,
+    effort: Effort,
+    progress: impl Fn(u64),
+) -> Result<()> {
+    let mut entries = block_on(source.entries())?;
+    // `JarInputStream` looks for the manifest only at the start.
+    entries.sort_by_key(|entry| match &entry.path {
+        path if path.eq_ignore_ascii_case("META-INF/") => 0,
+        path if path.eq_ignore_ascii_case(MANIFEST_PATH) => 1,
+        _ => 2,
+    });
+    let write = || -> Result<(), Box<dyn StdError>> {
+        let mut archive = ZipArchiveWriter::new(io::BufWriter::with_capacity(64 << 10, output));
+        for entry in &entries {
+            write_entry(source, entry, &mut archive, effort)?;
+            progress(entry.size);
+        }
+        Ok(archive.finish()?.flush()?)
+    };
+    write().map_err(|error| match error.downcast::<Error>() {
+        Ok(error) => *error,
+        Err(error) => Error::new(
+            ErrorKind::Io,
+            shown(source.location()),
+            format_args!("cannot be written as a JAR: {error}"),
+            "check the destination",
+        ),
+    })
+}
+
+fn write_entry(
+    source: &dyn ClassSource,
+    entry: &Entry,
+    archive: &mut ZipArchiveWriter<impl Write>,
+    effort: Effort,
+) -> Result<(), Box<dyn StdError>> {
+    // Only rawzip's normalising form marks a name as UTF-8; any other name is kept exactly.
+    let path = if entry.path.is_ascii() {
+        EntryPath::verbatim(entry.path.as_bytes())
+    } else {
+        EntryPath::conformant(&entry.path)
+    };
+    let time = UtcDateTime::from_unix(entry.modified.and_then(unix_time).unwrap_or(0));
+    if entry.path.ends_with('/') {
+        archive.new_dir(path).last_modified(time).create()?;
+        return Ok(());
+    }
+    // Sizes follow the data, which `ZipInputStream` allows only for deflated entries.
+    let file = archive.new_file(path).last_modified(time);
+    let (mut file, config) = file
+        .compression_method(CompressionMethod::DEFLATE)
+        .start()?;
+    let level = match effort {
+        Effort::Small => Compression::default(),
+        Effort::Fast => Compression::none(),
+    };
+    let mut writer = config.wrap(DeflateEncoder::new(&mut file, level));
+    let mut pieces = block_on(source.stream(&entry.path))?.ok_or("an entry has vanished")?;
+    while let Some(piece) = block_on(pieces.try_next())? {
+        writer.write_all(&piece)?;
+    }
+    let (encoder, descriptor) = writer.finish()?;
+    encoder.finish()?;
+    file.finish(descriptor)?;
+    Ok(())
+}
+
+fn unix_time(modified: Modified) -> Option<i64> {
+    match modified {
+        Modified::At(instant) => Some(instant.as_second()),
+        Modified::Local(time) => Some(TimeZone::system().to_timestamp(time).ok()?.as_second()),
+    }
+}

@@ -1,0 +1,91 @@
+use classvault::{MANIFEST_PATH, Manifest, Result, Root, Url};
+
+use crate::vault::Vault;
+
+/// A local vault up to this size is hashed whole in about the time that a JVM takes to boot.
+const CHECK_AHEAD_BYTES: u64 = 32 << 20;
+/// With no profile, decoding more than this ahead would compete with the application for a core.
+const READ_AHEAD_BYTES: u64 = 32 << 20;
+
+/// What a location or class path holds.
+#[derive(Clone)]
+pub struct Opened {
+    /// The location as it was given; none for a class path.
+    pub location: Option<Url>,
+    /// The roots, in search order.
+    pub roots: Vec<Root>,
+    /// The main class that it names.
+    pub main_class: Option<String>,
+    /// The vault, if it is one.
+    pub vault: Option<Vault>,
+}
+
+impl Opened {
+    pub(super) async fn of_roots(location: &Url, roots: Vec<Root>) -> Result<Self> {
+        let main_class = match roots.first() {
+            Some(root) => main_class_of(root).await?,
+            None => None,
+        };
+        Ok(Self {
+            location: Some(location.clone()),
+            roots,
+            main_class,
+            vault: None,
+        })
+    }
+
+    /// Refuses a small local vault with any damage now, rather than halfway through a run. In all
+    /// other cases, damage is found when the damaged part is read.
+    pub async fn check_ahead(&self) -> Result<()> {
+        match &self.vault {
+            Some(vault)
+                if self.is_local() && vault.release().front().vault_size() <= CHECK_AHEAD_BYTES =>
+            {
+                vault.check_blocks().await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Decodes what an application is likely to read first. Run it on a spare thread.
+    pub async fn read_ahead(&self) {
+        if let Some(vault) = &self.vault {
+            // What to download is the fetch mode's decision.
+            vault
+                .decode_ahead(if self.is_local() { READ_AHEAD_BYTES } else { 0 })
+                .await;
+        }
+    }
+
+    fn is_local(&self) -> bool {
+        self.location
+            .as_ref()
+            .is_some_and(|url| url.scheme() == "file")
+    }
+}
+
+impl From<Vault> for Opened {
+    fn from(vault: Vault) -> Self {
+        Self {
+            location: Some(vault.release().front().location().clone()),
+            roots: vault.roots().to_vec(),
+            main_class: vault.main_class().map(String::from),
+            vault: Some(vault),
+        }
+    }
+}
+
+async fn main_class_of(root: &Root) -> Result<Option<String>> {
+    let named = |manifest: &Manifest| {
+        manifest
+            .main()
+            .get("Main-Class")
+            .map(|name| name.trim().to_owned())
+    };
+    if let Some(manifest) = root.source.manifest().await? {
+        return Ok(named(&manifest));
+    }
+    // A directory's manifest describes no package, but an unpacked JAR still has its main class there.
+    let file = root.source.read(MANIFEST_PATH).await?;
+    Ok(file.and_then(|file| named(&Manifest::parse(file.into_bytes()).ok()?)))
+}

@@ -1,0 +1,198 @@
+//! What `pack` settles before it writes: its inputs, its defaults, and what it must not touch.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use classvault::name::class_file_path;
+use classvault::security::Trust;
+use classvault::text::shown;
+use classvault::{ClassPath, Error, ErrorKind, Result, Url};
+use foldhash::HashSet;
+
+use crate::atomic::folder_of;
+use crate::keys::SigningIdentity;
+use crate::location::local_path;
+use crate::open::{Opened, Opener, Rules};
+use crate::vault::{PROLOGUE_BYTES, Readers, VaultWriter, is_vault};
+
+/// The JARs, directories and vaults that are to be packed.
+pub struct Inputs(Vec<Opened>);
+
+impl Inputs {
+    /// Opens them. The publisher's own local files need no trust, though their signatures are
+    /// checked. A vault may also be the publisher's own, and may have expired.
+    pub async fn open(
+        opener: &Opener,
+        locations: &[Url],
+        publisher: &SigningIdentity,
+    ) -> Result<Self> {
+        let (nobody, mut vault_trust) = (Trust::default(), opener.trust.clone());
+        vault_trust.pin(publisher.certificate().clone());
+        let mut inputs = Vec::new();
+        for location in locations {
+            let stored = opener
+                .look(location)
+                .await?
+                .verified(|front| front.verify_ignoring_expiry(&vault_trust))?;
+            let trust = if location.scheme() == "file" {
+                &nobody
+            } else {
+                &opener.trust
+            };
+            inputs.push(
+                opener
+                    .admit(
+                        location,
+                        stored,
+                        Rules {
+                            trust,
+                            ..opener.rules()
+                        },
+                    )
+                    .await?,
+            );
+        }
+        Ok(Self(inputs))
+    }
+
+    /// Whether one of them is a vault.
+    pub fn has_vault(&self) -> bool {
+        self.0.iter().any(|input| input.vault.is_some())
+    }
+
+    /// Refuses a directory that holds one of these files, which every reader would then get.
+    pub fn check_excludes<'a>(&self, secrets: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        secrets
+            .into_iter()
+            .try_for_each(|secret| match self.directory_with(secret) {
+                Some(input) => Err(Error::new(
+                    ErrorKind::Usage,
+                    secret.display(),
+                    format_args!("is a secret, and would be packed with {}", shown(input)),
+                    "move it out of that directory",
+                )),
+                None => Ok(()),
+            })
+    }
+
+    /// A writer with the first input's name and main class. A vault also passes on its profile and
+    /// expiry. A JAR that several inputs name is packed once.
+    pub fn into_writer(self, identity: &SigningIdentity, readers: Readers) -> VaultWriter<'_> {
+        let mut seen = HashSet::default();
+        let roots = self.0.iter().flat_map(|input| &input.roots);
+        let members: Vec<_> = roots
+            .filter(|root| seen.insert(root.source.location()))
+            .cloned()
+            .collect();
+        let name = members
+            .first()
+            .map_or("", |root| without_version(&root.name))
+            .to_owned();
+        let mut writer = VaultWriter::new(name, members, identity, readers);
+        let first = self.0.into_iter().next();
+        if let Some(vault) = first.as_ref().and_then(|first| first.vault.as_ref()) {
+            let header = vault.release().header();
+            writer.name = header.name.clone();
+            writer.serial = writer.serial.max(header.serial.saturating_add(1));
+            writer.expires = header.expires;
+            writer.profile = vault.profile();
+        }
+        writer.main_class = first.and_then(|first| first.main_class);
+        writer
+    }
+
+    fn directory_with(&self, path: &Path) -> Option<&Url> {
+        let path = path.canonicalize().ok()?;
+        let mut locations = self
+            .0
+            .iter()
+            .flat_map(|input| &input.roots)
+            .map(|root| root.source.location());
+        locations.find(|location| {
+            local_path(location).is_some_and(|root| root.is_dir() && path.starts_with(root))
+        })
+    }
+}
+
+/// Refuses an output that would destroy anything but an earlier vault, or end up in the next one.
+pub fn check_output(output: &Path, inputs: &Inputs) -> Result<()> {
+    let refusal = |cause: String| {
+        Err(Error::new(
+            ErrorKind::Usage,
+            output.display(),
+            cause,
+            "choose another output",
+        ))
+    };
+    if let Some(input) = inputs.directory_with(folder_of(output)) {
+        return refusal(format!("lies within the input {}", shown(input)));
+    }
+    let mut start = Vec::new();
+    let is_replaceable = output.is_file()
+        && File::open(output)
+            .and_then(|file| file.take(PROLOGUE_BYTES as u64).read_to_end(&mut start))
+            .is_ok()
+        && (start.is_empty() || is_vault(&start));
+    if output.exists() && !is_replaceable {
+        return refusal("exists and is not a vault".into());
+    }
+    Ok(())
+}
+
+/// The main class, if it has one that no member holds. Only `run --class-path` could supply it then.
+pub async fn absent_main_class<'a>(writer: &'a VaultWriter<'_>) -> Result<Option<&'a str>> {
+    let Some(class) = &writer.main_class else {
+        return Ok(None);
+    };
+    let class_path = ClassPath::new(writer.members.clone(), u16::MAX);
+    Ok(class_path
+        .find(&class_file_path(class), 1)
+        .await?
+        .is_empty()
+        .then_some(class))
+}
+
+/// A file's name without version or extension, since a vault's must not change between releases.
+fn without_version(file_name: &str) -> &str {
+    let is_archive = |extension: &str| {
+        ["jar", "war", "zip"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    let stem = file_name
+        .rsplit_once('.')
+        .filter(|(_, extension)| is_archive(extension))
+        .map_or(file_name, |(stem, _)| stem);
+    let starts_version = |at: &usize| {
+        let rest = &stem[at + 1..];
+        *at > 0
+            && rest
+                .strip_prefix('v')
+                .unwrap_or(rest)
+                .starts_with(|c: char| c.is_ascii_digit())
+    };
+    let cut = stem
+        .match_indices(['-', '_', ' '])
+        .map(|(at, _)| at)
+        .find(starts_version);
+    &stem[..cut.unwrap_or(stem.len())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn releases_of_one_file_get_one_name() {
+        for (file, name) in [
+            ("h2-2.1.214.jar", "h2"),
+            ("my-app-1.0-SNAPSHOT.JAR", "my-app"),
+            ("shop_v12.war", "shop"),
+            ("org.example.core", "org.example.core"),
+            ("2048.jar", "2048"),
+        ] {
+            assert_eq!(without_version(file), name);
+        }
+    }
+}
