@@ -1,0 +1,121 @@
+package dev.classvault.internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.JarURLConnection;
+import java.net.URL;
+import java.net.URLConnection;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+
+/** A connection to a {@code jar:cv:} URL. */
+public final class EntryConnection extends JarURLConnection {
+    private final Address address;
+    /** What follows the {@code !/}; empty for the JAR itself. */
+    private final String text;
+
+    private Resource resource;
+    private JarFile jar;
+
+    /** The superclass gets only the JAR's URL, because it refuses names that are not escaped. */
+    private EntryConnection(URL url, URL jarUrl, String text) throws IOException {
+        super(jarUrl);
+        this.url = url;
+        this.text = text;
+        address = Address.parse(getJarFileURL().getPath());
+    }
+
+    /**
+     * Opens a connection.
+     *
+     * @param url a {@code jar:cv:} URL
+     * @return the connection
+     * @throws IOException if the URL is not of that form
+     */
+    public static URLConnection open(URL url) throws IOException {
+        String file = url.getFile();
+        int end = Math.min(file.indexOf("!/") + 2, file.length());
+        URL jarUrl = new URL("jar", "", -1, file.substring(0, end), Handlers.jar());
+        return new EntryConnection(url, jarUrl, file.substring(end));
+    }
+
+    /**
+     * Gives a URL with the handler that was in charge of {@code jar:} before classvault's.
+     *
+     * @return a context for parsing other {@code jar:} URLs
+     */
+    public static URL foreignUrl() {
+        return Handlers.FOREIGN;
+    }
+
+    @Override
+    public void connect() throws IOException {
+        if (resource == null && !text.isEmpty()) {
+            resource = address.resolve(text);
+        }
+        connected = true;
+    }
+
+    /** The entry, or null for the JAR itself or where the methods below may not throw. */
+    private Resource resourceIfAny() {
+        try {
+            connect();
+        } catch (IOException e) {
+            // Reading reports it.
+        }
+        return resource;
+    }
+
+    @Override
+    public InputStream getInputStream() throws IOException {
+        connect();
+        if (resource == null) {
+            return getJarFileURL().openStream();
+        }
+        return Mount.open(address.mount, resource);
+    }
+
+    @Override
+    public JarFile getJarFile() throws IOException {
+        connect();
+        if (jar == null) {
+            jar = new RootJarFile(address);
+        }
+        return jar;
+    }
+
+    @Override
+    public String getEntryName() {
+        if (resourceIfAny() == null) {
+            return text.isEmpty() ? null : text;
+        }
+        // As in the JDK, it is the name in the URL, which for a directory may lack the slash.
+        boolean trim = resource.isDirectory() && !text.endsWith("/");
+        return trim ? resource.path.substring(0, resource.path.length() - 1) : resource.path;
+    }
+
+    @Override
+    public JarEntry getJarEntry() throws IOException {
+        connect();
+        return resource == null ? null : new RootJarEntry(address, resource);
+    }
+
+    @Override
+    public long getContentLengthLong() {
+        return resourceIfAny() == null ? -1 : resource.size;
+    }
+
+    @Override
+    public long getLastModified() {
+        return resourceIfAny() == null ? 0 : resource.time();
+    }
+
+    @Override
+    public String getContentType() {
+        if (text.isEmpty()) {
+            return "x-java/jar";
+        }
+        String type = guessContentTypeFromName(text);
+        return type != null ? type : "content/unknown";
+    }
+}

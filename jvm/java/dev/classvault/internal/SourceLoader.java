@@ -1,0 +1,163 @@
+package dev.classvault.internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+
+/**
+ * A loader whose classes and resources come from Rust. It is a {@link URLClassLoader} because
+ * frameworks find what to scan through {@link #getURLs}.
+ */
+public class SourceLoader extends URLClassLoader {
+    static {
+        registerAsParallelCapable();
+    }
+
+    private final Mount mount;
+    private volatile ProtectionDomain[] domains = new ProtectionDomain[0];
+    /** Whether the application has added URLs, which the superclass serves after our roots. */
+    private volatile boolean extended;
+
+    SourceLoader(ClassLoader parent, long id, String[] rootUrls) throws MalformedURLException {
+        super(new URL[0], parent);
+        mount = new Mount(id, rootUrls);
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> found = findLoadedClass(name);
+            if (found == null) {
+                found = Native.loadClass(mount.id, this, name);
+            }
+            return found != null ? found : findAdded(name);
+        }
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        Class<?> found = Native.findClass(mount.id, this, name);
+        return found != null ? found : findAdded(name);
+    }
+
+    private Class<?> findAdded(String name) throws ClassNotFoundException {
+        if (extended) {
+            return super.findClass(name);
+        }
+        throw new ClassNotFoundException(name);
+    }
+
+    @Override
+    public URL findResource(String name) {
+        Resource found = first(name);
+        return found != null ? mount.urlOf(found) : extended ? super.findResource(name) : null;
+    }
+
+    @Override
+    public Enumeration<URL> findResources(String name) throws IOException {
+        List<URL> urls = new ArrayList<>();
+        for (Resource found : Native.findResources(mount.id, name, Integer.MAX_VALUE)) {
+            urls.add(mount.urlOf(found));
+        }
+        if (extended) {
+            urls.addAll(Collections.list(super.findResources(name)));
+        }
+        return Collections.enumeration(urls);
+    }
+
+    /** Unlike the JDK's, this never turns a failure to read one of our roots into absence. */
+    @Override
+    public InputStream getResourceAsStream(String name) {
+        boolean inherited = getParent() == null || getParent().getResource(name) != null;
+        Resource found = inherited ? null : first(name);
+        if (found == null || found.isDirectory()) {
+            return inherited || extended || found != null ? super.getResourceAsStream(name) : null;
+        }
+        try {
+            return mount.open(found);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+    }
+
+    private Resource first(String name) {
+        Resource[] found = Native.findResources(mount.id, name, 1);
+        return found.length == 0 ? null : found[0];
+    }
+
+    @Override
+    public URL[] getURLs() {
+        List<URL> urls = new ArrayList<>(Arrays.asList(mount.roots));
+        Collections.addAll(urls, super.getURLs());
+        return urls.toArray(new URL[0]);
+    }
+
+    @Override
+    protected void addURL(URL url) {
+        super.addURL(url);
+        extended = true;
+    }
+
+    @Override
+    public void close() throws IOException {
+        Native.unmount(mount.id);
+        super.close();
+    }
+
+    // Rust calls the rest.
+
+    /** With {@code isLast}, the parent's own exception serves, since making one is slow. */
+    private Class<?> fromParent(String name, boolean isLast) throws ClassNotFoundException {
+        try {
+            // The JDK looks for URL handlers through the system loader.
+            if (name.startsWith(Handlers.PACKAGE)) {
+                return Class.forName(name);
+            }
+            ClassLoader parent = getParent();
+            return parent != null ? parent.loadClass(name) : Class.forName(name, false, null);
+        } catch (ClassNotFoundException e) {
+            if (isLast && !extended) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    private Class<?> define(String name, ByteBuffer bytes, int domain) {
+        return defineClass(name, bytes, domains[domain]);
+    }
+
+    private void addDomain(int index, int root, CodeSigner[] signers, String[] permissions) {
+        CodeSource source = new CodeSource(mount.roots[root], signers);
+        ProtectionDomain domain =
+                new ProtectionDomain(source, Grants.of(permissions, getParent()), this, null);
+        synchronized (mount) {
+            ProtectionDomain[] grown = Arrays.copyOf(domains, Math.max(domains.length, index + 1));
+            if (grown[index] == null) {
+                grown[index] = domain;
+            }
+            domains = grown;
+        }
+    }
+
+    private void addPackage(String name, String[] about, int sealingRoot) {
+        URL seal = sealingRoot < 0 ? null : mount.roots[sealingRoot];
+        try {
+            definePackage(name, about[0], about[1], about[2], about[3], about[4], about[5], seal);
+        } catch (IllegalArgumentException definedMeanwhile) {
+            // By another thread, or for a generated class. Rust has compared the seals.
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The Rust side of each Java loader, found by number so that Java holds no pointer.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use classvault::{ClassSource, Counters, Delegation, Error, ErrorKind, Gate, Result};
+use parking_lot::{Mutex, RwLock};
+
+use super::JdkPackages;
+use super::classes::Announced;
+
+static MOUNTS: RwLock<BTreeMap<i64, Arc<Mount>>> = RwLock::new(BTreeMap::new());
+
+/// One loader's gate and delegation.
+pub(crate) struct Mount {
+    /// Never used twice, because frameworks cache by the text of URLs that hold it.
+    pub(crate) id: i64,
+    pub(crate) gate: Gate,
+    pub(crate) delegation: Delegation,
+    /// Set if the parent is the JDK's application loader with nothing on its class path.
+    pub(crate) jdk_packages: Option<JdkPackages>,
+    pub(crate) counters: Counters,
+    pub(super) announced: Announced,
+    last_failure: Mutex<Option<Error>>,
+}
+
+impl Mount {
+    /// Registers a mount, which stays until [`remove`](Self::remove).
+    pub(crate) fn add(
+        gate: Gate,
+        delegation: Delegation,
+        jdk_packages: Option<JdkPackages>,
+    ) -> Arc<Self> {
+        static NEXT_ID: AtomicI64 = AtomicI64::new(1);
+        let mount = Arc::new(Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            gate,
+            delegation,
+            jdk_packages,
+            counters: Counters::default(),
+            announced: Announced::default(),
+            last_failure: Mutex::new(None),
+        });
+        MOUNTS.write().insert(mount.id, mount.clone());
+        mount
+    }
+
+    pub(crate) fn get(id: i64) -> Option<Arc<Self>> {
+        MOUNTS.read().get(&id).cloned()
+    }
+
+    pub(crate) fn remove(id: i64) -> Option<Arc<Self>> {
+        MOUNTS.write().remove(&id)
+    }
+
+    /// The source at a position that may have come from a URL.
+    pub(super) fn source(&self, root: i32) -> Option<&Arc<dyn ClassSource>> {
+        let roots = self.gate.class_path().roots();
+        Some(&roots.get(usize::try_from(root).ok()?)?.source)
+    }
+
+    /// Runs work on the sources to its end on this thread. Java's interrupts do not disturb it.
+    pub(super) fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        pollster::block_on(work).inspect_err(|error| {
+            if !matches!(error.kind(), ErrorKind::Linkage(_)) {
+                *self.last_failure.lock() = Some(error.clone());
+            }
+        })
+    }
+
+    /// The latest refusal or outage that was thrown into Java.
+    pub(crate) fn last_failure(&self) -> Option<Error> {
+        self.last_failure.lock().clone()
+    }
+}

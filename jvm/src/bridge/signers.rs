@@ -1,0 +1,42 @@
+//! Signers as Java's `CodeSigner`s.
+
+use classvault::security::{Certificate, Signer, Signers};
+use jni::errors::Result;
+use jni::objects::{JObject, JObjectArray};
+use jni::{Env, jni_sig, jni_str};
+
+use super::values::array;
+
+/// A `CodeSigner[]`, or null for no signers, as the JDK has it.
+pub(super) fn to_java<'local>(
+    env: &mut Env<'local>,
+    signers: &Signers,
+) -> Result<JObjectArray<'local>> {
+    if signers.is_empty() {
+        return Ok(JObjectArray::default());
+    }
+    array(
+        env,
+        jni_str!("java/security/CodeSigner"),
+        signers.iter(),
+        code_signer,
+    )
+}
+
+fn code_signer<'local>(env: &mut Env<'local>, signer: &Signer) -> Result<JObject<'local>> {
+    let chain = encodings(env, signer.chain())?;
+    let (millis, authority) = (0_i64, encodings(env, &[])?);
+    env.call_static_method(
+        jni_str!("dev/classvault/internal/LazyCertPath"),
+        jni_str!("signer"),
+        jni_sig!((jbyte[][], jlong, jbyte[][]) -> java.security.CodeSigner),
+        &[(&chain).into(), millis.into(), (&authority).into()],
+    )?
+    .l()
+}
+
+fn encodings<'local>(env: &mut Env<'local>, chain: &[Certificate]) -> Result<JObjectArray<'local>> {
+    array(env, jni_str!("[B"), chain, |env, certificate| {
+        env.byte_array_from_slice(certificate.der()).map(Into::into)
+    })
+}

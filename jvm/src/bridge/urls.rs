@@ -1,0 +1,63 @@
+//! The text of the URLs that Java sees.
+
+use std::borrow::Cow;
+
+use percent_encoding::{
+    AsciiSet, CONTROLS, percent_decode_str, percent_encode, utf8_percent_encode,
+};
+
+use super::Mount;
+
+/// What the JDK's loaders escape in a path (`sun.net.www.ParseUtil.encodePath`).
+const IN_PATH: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'#')
+    .add(b'%')
+    .add(b';')
+    .add(b'<')
+    .add(b'=')
+    .add(b'>')
+    .add(b'?')
+    .add(b'[')
+    .add(b'\\')
+    .add(b']')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
+
+pub(super) fn escape(path: &str) -> Cow<'_, str> {
+    utf8_percent_encode(path, IN_PATH).into()
+}
+
+/// Undoes percent escapes. A plus stays a plus.
+pub(super) fn unescape(text: &str) -> Cow<'_, str> {
+    percent_decode_str(text).decode_utf8_lossy()
+}
+
+/// A plain local file keeps its own URL. Any other root is a virtual JAR, `cv:/MOUNT-ROOT/NAME.jar`,
+/// so that all reading passes through its source and the URL tells no secret of its location.
+pub(super) fn of_roots(mount: &Mount) -> impl ExactSizeIterator<Item = String> {
+    mount
+        .gate
+        .class_path()
+        .roots()
+        .iter()
+        .enumerate()
+        .map(|(position, root)| {
+            if root.plain_file {
+                let path: Cow<[u8]> = percent_decode_str(root.source.location().path()).into();
+                return format!("file:{}", percent_encode(&path, IN_PATH));
+            }
+            // Scanners take other characters for separators, patterns or escapes.
+            let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
+            let stem = root
+                .name
+                .strip_suffix(".jar")
+                .unwrap_or(&root.name)
+                .replace(|c| !is_plain(c), "_");
+            format!("cv:/{}-{position}/{stem}.jar", mount.id)
+        })
+}

@@ -1,0 +1,47 @@
+//! Strings and arrays across JNI.
+
+use jni::Env;
+use jni::errors::Result;
+use jni::objects::{JObject, JObjectArray, JString};
+use jni::strings::JNIStr;
+
+/// A Java string's text. Null is a `NullPointerException`, as it is for the JDK's own loaders.
+pub(crate) fn string_of(env: &mut Env<'_>, text: &JString<'_>) -> Result<String> {
+    if text.is_null() {
+        env.throw_new_void(jni::jni_str!("java/lang/NullPointerException"))?;
+    }
+    text.try_to_string(env)
+}
+
+/// An array of the class with this internal name, with an element made from each item.
+pub(crate) fn array<'local, T>(
+    env: &mut Env<'local>,
+    class: &JNIStr,
+    items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+    mut make: impl FnMut(&mut Env<'local>, T) -> Result<JObject<'local>>,
+) -> Result<JObjectArray<'local>> {
+    let items = items.into_iter();
+    let array = env.new_object_array(items.len() as i32, class, JObject::null())?;
+    for (position, item) in items.enumerate() {
+        let element = make(env, item)?;
+        array.set_element(env, position, &element)?;
+        env.delete_local_ref(element);
+    }
+    Ok(array)
+}
+
+/// A `String[]` with null for each `None`.
+pub(super) fn strings<'local, S: AsRef<str>>(
+    env: &mut Env<'local>,
+    texts: impl IntoIterator<Item = Option<S>, IntoIter: ExactSizeIterator>,
+) -> Result<JObjectArray<'local>> {
+    array(
+        env,
+        jni::jni_str!("java/lang/String"),
+        texts,
+        |env, text| match text {
+            Some(text) => env.new_string(text).map(Into::into),
+            None => Ok(JObject::null()),
+        },
+    )
+}

@@ -1,0 +1,147 @@
+//! What the `java` command does, with a class path of classvault's sources.
+
+mod application;
+mod main_method;
+mod options;
+mod system_loader;
+
+use std::ffi::OsString;
+use std::sync::{Arc, OnceLock, mpsc};
+use std::thread;
+
+use classvault::{Error, ErrorKind, Result, Stats};
+use classvault_providers::jdk::JavaHome;
+use jni::vm::{AttachConfig, AttachmentExceptionPolicy};
+use jni::{Env, sys};
+use parking_lot::Mutex;
+
+pub use application::Application;
+
+use crate::bridge::{Fault, Glue, Mount, Outcome};
+use crate::vm;
+use application::Prepared;
+
+type Hook = Box<dyn FnOnce(Stats) + Send>;
+
+/// The JVM's exit hook takes no argument of ours, and a process has only one JVM.
+static ON_EXIT: Mutex<Option<Hook>> = Mutex::new(None);
+static MOUNT: OnceLock<Arc<Mount>> = OnceLock::new();
+
+/// Starts a JVM in this process and runs an application in it. A process can do that only once.
+pub struct Launcher {
+    /// The JDK or JRE.
+    pub java_home: JavaHome,
+    /// Options as the `java` command takes them, such as `-Xmx1g`.
+    pub options: Vec<OsString>,
+    /// The application's arguments.
+    pub arguments: Vec<OsString>,
+    /// What `jps` and `jcmd` call the application.
+    pub title: String,
+    /// Runs when an application that has started ends, by returning, `System.exit` or a signal.
+    pub on_exit: Option<Box<dyn FnOnce(Stats) + Send>>,
+}
+
+impl Launcher {
+    /// Boots the JVM on a new thread while `open` runs on this one, then runs `main` and waits for
+    /// the application to end. Gives `java`'s exit code, unless `System.exit` ends the process first.
+    ///
+    /// A refusal or outage that `main` does not catch is an error here, like one from `open`.
+    pub fn run(mut self, open: impl FnOnce() -> Result<Application>) -> Result<u8> {
+        *ON_EXIT.lock() = self.on_exit.take();
+        let options = options::for_jvm(&self)?;
+        let release = self.java_home.release();
+        let (sender, receiver) = mpsc::channel();
+        // The process's first thread has no stack that the JVM can guard.
+        let main = thread::Builder::new()
+            .name("java".into())
+            .stack_size(options::stack_size(&options));
+        let main = main
+            .spawn(move || self.run_jvm(&options, &receiver))
+            .map_err(|error| {
+                Error::new(
+                    ErrorKind::Usage,
+                    "the JVM's main thread",
+                    error,
+                    "check the -Xss option",
+                )
+            })?;
+
+        match open().and_then(|application| application.prepare(release)) {
+            Ok((prepared, read_ahead)) => {
+                // The receiver is gone only if the JVM did not start, which is reported below.
+                let _ = sender.send(Ok(prepared));
+                // On a thread of its own, so that a short program need not wait for it.
+                let _ = thread::Builder::new()
+                    .name("classvault-ahead".into())
+                    .spawn(read_ahead);
+            }
+            Err(error) => drop(sender.send(Err(error))),
+        }
+        let code = main
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        exited(0);
+        code
+    }
+
+    fn run_jvm(
+        &self,
+        options: &[OsString],
+        application: &mpsc::Receiver<Result<Prepared>>,
+    ) -> Result<u8> {
+        let vm = vm::create(&self.java_home, options, exited)?;
+        // What `main` throws stays pending, so that the thread's end reports it as `java` would.
+        let config = || AttachConfig::new().exceptions_policy(AttachmentExceptionPolicy::Ignore);
+        let outcome = vm
+            .attach_current_thread_with_config(config, None, |env| self.run_main(env, application));
+        vm::destroy(vm);
+        match outcome {
+            Ok(()) => Ok(0),
+            Err(Fault::Ours(error)) => Err(error),
+            Err(Fault::Jni(jni::errors::Error::JavaException)) => Ok(1),
+            Err(Fault::Jni(error)) => Err(Error::new(
+                ErrorKind::Io,
+                self.java_home.path().display(),
+                format_args!("this JVM does not work as OpenJDK does: {error}"),
+                "use OpenJDK 8 or later",
+            )),
+        }
+    }
+
+    fn run_main(
+        &self,
+        env: &mut Env<'_>,
+        application: &mpsc::Receiver<Result<Prepared>>,
+    ) -> Outcome<()> {
+        let release = self.java_home.release();
+        let glue = Glue::install(env)?;
+        // The sender is gone only if `open` has panicked.
+        let Ok(application) = application.recv() else {
+            return Ok(());
+        };
+        let Prepared {
+            gate,
+            main_class,
+            manifest,
+        } = application?;
+        let (mount, loader) = system_loader::install(env, &glue, gate, release)?;
+        let mount = MOUNT.get_or_init(|| mount);
+        if let Some(manifest) = manifest {
+            main_method::apply_manifest(env, &manifest, release)?;
+        }
+        let outcome = main_method::run(env, &loader, &main_class, &self.arguments, release);
+        match mount.last_failure() {
+            Some(failure) if main_method::take_if_caused_by(env, &failure)? => Err(failure.into()),
+            _ => outcome,
+        }
+    }
+}
+
+/// The JVM calls this with its other threads stopped, so the hook must not call Java.
+extern "system" fn exited(_code: sys::jint) {
+    if let (Some(mount), Some(hook)) = (MOUNT.get(), ON_EXIT.lock().take()) {
+        let stats = mount.counters.stats();
+        // A panic has printed its message, and must not unwind into the JVM.
+        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| hook(stats)));
+    }
+}

@@ -1,0 +1,161 @@
+//! Starting the user's JVM in this process.
+#![expect(unsafe_code, reason = "loads libjvm and calls its entry points")]
+
+use std::ffi::{CString, OsString, c_char, c_void};
+use std::path::PathBuf;
+use std::ptr;
+use std::sync::OnceLock;
+
+use classvault::{Error, ErrorKind, Result};
+use classvault_providers::jdk::JavaHome;
+use jni::objects::JClass;
+use jni::strings::JNIStr;
+use jni::{Env, JavaVM, sys};
+use libloading::Library;
+
+type Create =
+    unsafe extern "system" fn(*mut *mut sys::JavaVM, *mut *mut c_void, *mut c_void) -> sys::jint;
+type FindBootClass = unsafe extern "system" fn(*mut sys::JNIEnv, *const c_char) -> sys::jclass;
+
+static FIND_BOOT_CLASS: OnceLock<FindBootClass> = OnceLock::new();
+
+/// Starts a JVM, whose main thread the caller becomes. `on_exit` runs if Java ends the process.
+pub(crate) fn create(
+    home: &JavaHome,
+    options: &[OsString],
+    on_exit: extern "system" fn(sys::jint),
+) -> Result<JavaVM> {
+    let path = library_path(home)?;
+    let unusable = |error: libloading::Error| {
+        Error::new(
+            ErrorKind::Io,
+            path.display(),
+            format_args!("cannot be loaded: {error}"),
+            "use a JDK for this processor",
+        )
+    };
+    // A JVM cannot be unloaded.
+    let library = Box::leak(Box::new(load(&path).map_err(unusable)?));
+    // SAFETY: the JNI specification gives this symbol's type.
+    let create = *unsafe { library.get::<Create>(b"JNI_CreateJavaVM") }.map_err(unusable)?;
+    // SAFETY: jvm.h gives this symbol's type, and the `java` launcher calls it too.
+    if let Ok(find) = unsafe { library.get::<FindBootClass>(b"JVM_FindClassFromBootLoader") } {
+        FIND_BOOT_CLASS.get_or_init(|| *find);
+    }
+
+    let refused = |cause: &str| {
+        Error::new(
+            ErrorKind::Usage,
+            home.path().display(),
+            cause,
+            "check the JVM options",
+        )
+    };
+    let texts = options
+        .iter()
+        .map(|option| CString::new(option.as_encoded_bytes()));
+    let texts = texts
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|_| refused("an option has a NUL character"))?;
+    let plain = texts.iter().map(|text| (text.as_ptr(), ptr::null_mut()));
+    let mut options: Vec<_> = plain
+        .chain([(c"exit".as_ptr(), on_exit as *mut c_void)])
+        .map(|(text, extra)| sys::JavaVMOption {
+            optionString: text.cast_mut(),
+            extraInfo: extra,
+        })
+        .collect();
+    let mut arguments = sys::JavaVMInitArgs {
+        version: sys::JNI_VERSION_1_8,
+        nOptions: options.len() as sys::jint,
+        options: options.as_mut_ptr(),
+        ignoreUnrecognized: false,
+    };
+    let (mut vm, mut env) = (ptr::null_mut(), ptr::null_mut());
+    // SAFETY: the options and their texts outlive the call, and the JVM copies what it keeps.
+    if unsafe { create(&mut vm, &mut env, (&raw mut arguments).cast()) } != sys::JNI_OK {
+        return Err(refused("the JVM did not start"));
+    }
+    // SAFETY: a successful call has set `vm`.
+    Ok(unsafe { JavaVM::from_raw(vm) })
+}
+
+/// Ends the caller's Java thread, waits for all others that are not daemons, and shuts down.
+pub(crate) fn destroy(vm: JavaVM) {
+    // SAFETY: the caller is the thread that created the JVM, and has no JNI call under way. It
+    // makes none afterwards, having given up its handle.
+    unsafe {
+        // The safe wrapper detaches only the threads that it attached itself.
+        ((**vm.get_raw()).v1_1.DetachCurrentThread)(vm.get_raw());
+        // It fails only if another thread is already shutting the JVM down.
+        let _ = vm.destroy();
+    }
+}
+
+/// Whether [`boot_class`] works in this JVM.
+pub(crate) fn can_ask_boot_loader() -> bool {
+    FIND_BOOT_CLASS.get().is_some()
+}
+
+/// Asks the boot loader alone for a class by its internal name, with no exception for absence.
+pub(crate) fn boot_class<'local>(
+    env: &mut Env<'local>,
+    name: &JNIStr,
+) -> jni::errors::Result<JClass<'local>> {
+    let Some(find) = FIND_BOOT_CLASS.get() else {
+        return Ok(JClass::null());
+    };
+    // SAFETY: `env` is this thread's, and the result is null or a new local reference to a class.
+    let class = unsafe { JClass::from_raw(env, find(env.get_raw(), name.as_ptr())) };
+    if env.exception_check() {
+        Err(jni::errors::Error::JavaException)
+    } else {
+        Ok(class)
+    }
+}
+
+fn library_path(home: &JavaHome) -> Result<PathBuf> {
+    let file = libloading::library_filename("jvm");
+    // JDK 8 has a JRE inside it, and a folder for the processor.
+    let processor = if cfg!(target_arch = "x86_64") {
+        "amd64"
+    } else {
+        std::env::consts::ARCH
+    };
+    let folders = [
+        "lib".to_owned(),
+        format!("lib/{processor}"),
+        "bin".to_owned(),
+    ];
+    let candidates = ["", "jre"].into_iter().flat_map(|runtime| {
+        folders
+            .iter()
+            .map(move |folder| home.path().join(runtime).join(folder))
+    });
+    candidates
+        .map(|folder| folder.join("server").join(&file))
+        .find(|path| path.is_file())
+        .ok_or_else(|| {
+            let cause = format!("has no JVM: there is no server/{}", file.display());
+            Error::new(
+                ErrorKind::Io,
+                home.path().display(),
+                cause,
+                "set --java-home or JAVA_HOME to a JDK or JRE",
+            )
+        })
+}
+
+#[cfg(unix)]
+fn load(path: &std::path::Path) -> Result<Library, libloading::Error> {
+    use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
+    // SAFETY: running this library is what the user asked for. The JDK's other libraries need its
+    // symbols to be global.
+    unsafe { Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }.map(Into::into)
+}
+
+#[cfg(not(unix))]
+fn load(path: &std::path::Path) -> Result<Library, libloading::Error> {
+    // SAFETY: running this library is what the user asked for.
+    unsafe { Library::new(path) }
+}
