@@ -1,3 +1,23 @@
-//! The `classvault` executable.
+//! The `classvault` executable. It parses flags, calls the libraries and prints.
 
-fn main() {}
+mod commands;
+mod options;
+mod output;
+mod secrets;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use classvault::ErrorKind;
+
+fn main() -> ExitCode {
+    secrets::take_from_environment();
+    commands::Cli::parse().run().unwrap_or_else(|error| {
+        output::notice(&error);
+        ExitCode::from(match error.kind() {
+            ErrorKind::Usage | ErrorKind::ClassNotFound => 2,
+            ErrorKind::Io | ErrorKind::Unreachable => 4,
+            _ => 3,
+        })
+    })
+}

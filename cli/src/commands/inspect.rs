@@ -1,0 +1,243 @@
+use std::ffi::OsString;
+use std::fmt;
+use std::sync::Arc;
+
+use classvault::security::Certificate;
+use classvault::text::{Printable, shown};
+use classvault::{Entry, Result, Url};
+use classvault_providers::location;
+use classvault_providers::open::{Opener, Stored};
+use classvault_providers::vault::{BlockStore, Front, Vault};
+use pollster::block_on;
+use serde::Serialize;
+
+use crate::options::Access;
+use crate::output::{counted, print};
+
+/// Show signers, serial, readers, members and entries
+#[derive(clap::Args)]
+pub struct Inspect {
+    /// The path or URL of a vault, JAR or directory
+    location: OsString,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    access: Access,
+}
+
+#[derive(Serialize)]
+struct Report {
+    location: String,
+    /// Whether a signer was checked against `--trust`.
+    verified: bool,
+    /// Each signer's chain, from its own certificate upwards.
+    signers: Vec<Vec<CertificateReport>>,
+    #[serde(flatten)]
+    vault: Option<VaultReport>,
+    main_class: Option<String>,
+    /// None without a key.
+    members: Option<Vec<MemberReport>>,
+}
+
+#[derive(Serialize)]
+struct CertificateReport {
+    subject: String,
+    sha256: String,
+}
+
+#[derive(Serialize)]
+struct VaultReport {
+    name: String,
+    serial: u64,
+    expires: Option<String>,
+    encrypted: bool,
+    readers: Vec<String>,
+    size: u64,
+    chunks: usize,
+    startup_chunks: usize,
+}
+
+#[derive(Serialize)]
+struct MemberReport {
+    name: String,
+    entries: Vec<EntryReport>,
+}
+
+#[derive(Serialize)]
+struct EntryReport {
+    path: String,
+    size: u64,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<()> {
+        let (location, opener) = (location::parse(&self.location)?, self.access.opener()?);
+        let report = match block_on(opener.look(&location))? {
+            Stored::Vault(front, store) => block_on(self.of_vault(&opener, *front, store)),
+            _ => block_on(of_archive(opener, &location)),
+        }?;
+        if self.json {
+            print(serde_json::to_string_pretty(&report).expect("a report has only strings as keys"))
+        } else {
+            print(report.to_string().trim_end())
+        }
+    }
+
+    async fn of_vault(
+        &self,
+        opener: &Opener,
+        front: Front,
+        store: Arc<dyn BlockStore>,
+    ) -> Result<Report> {
+        let verified = !opener.trust.is_empty();
+        let signer = if verified {
+            front.clone().verify(&opener.trust)?.signer().clone()
+        } else {
+            front.signer()?
+        };
+        let header = front.header();
+        let contents = if self.access.has_secret() || !header.is_encrypted() {
+            Some(Vault::list(&front, store, &opener.keys).await?)
+        } else {
+            None
+        };
+        let readers = header.slots.iter().map(|slot| {
+            slot.reader()
+                .map_or("passphrase".into(), |id| id.to_string())
+        });
+        Ok(Report {
+            location: shown(front.location()),
+            verified,
+            signers: vec![chain(signer.chain())],
+            vault: Some(VaultReport {
+                name: header.name.clone(),
+                serial: header.serial,
+                expires: header.expires.map(|time| time.to_string()),
+                encrypted: header.is_encrypted(),
+                readers: readers.collect(),
+                size: front.vault_size(),
+                chunks: header.blocks.len() - 1,
+                startup_chunks: header.startup_chunks,
+            }),
+            main_class: contents
+                .as_ref()
+                .and_then(|contents| contents.main_class.clone()),
+            members: contents.map(|contents| contents.members.into_iter().map(member).collect()),
+        })
+    }
+}
+
+async fn of_archive(mut opener: Opener, location: &Url) -> Result<Report> {
+    let verified = !opener.trust.is_empty();
+    opener.allow_unsigned = !verified;
+    let opened = opener.open(location).await?;
+    let (mut members, mut signers) = (Vec::new(), Vec::new());
+    for root in opened.roots {
+        let entries = root.source.entries().await?;
+        // Signers belong to entries, and only reading one shows them.
+        let is_class = |entry: &&Entry| entry.path.ends_with(".class");
+        if let Some(class) = entries.iter().find(is_class).filter(|_| members.is_empty())
+            && let Some(content) = root.source.read(&class.path).await?
+        {
+            signers.extend(content.signers().iter().map(|signer| chain(signer.chain())));
+        }
+        members.push(member((root.name, entries)));
+    }
+    Ok(Report {
+        location: shown(location),
+        verified,
+        signers,
+        vault: None,
+        main_class: opened.main_class,
+        members: Some(members),
+    })
+}
+
+fn chain(certificates: &[Certificate]) -> Vec<CertificateReport> {
+    let describe = |it: &Certificate| CertificateReport {
+        subject: it.subject(),
+        sha256: it.fingerprint(),
+    };
+    certificates.iter().map(describe).collect()
+}
+
+fn member((name, entries): (String, Vec<Entry>)) -> MemberReport {
+    let entries = entries
+        .into_iter()
+        .map(|Entry { path, size, .. }| EntryReport { path, size });
+    MemberReport {
+        name,
+        entries: entries.collect(),
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut row = |label: &str, value: &str| writeln!(f, "{label:>10}  {}", Printable(value));
+        row("location", &self.location)?;
+        row(
+            "trust",
+            if self.verified {
+                "verified"
+            } else {
+                "unverified: no --trust was given"
+            },
+        )?;
+        for (position, certificate) in self
+            .signers
+            .iter()
+            .flat_map(|chain| chain.iter().enumerate())
+        {
+            let role = if position == 0 { "signer" } else { "issuer" };
+            row(
+                role,
+                &format!("{} (SHA-256 {})", certificate.subject, certificate.sha256),
+            )?;
+        }
+        if let Some(vault) = &self.vault {
+            row("name", &vault.name)?;
+            row("serial", &vault.serial.to_string())?;
+            row("expires", vault.expires.as_deref().unwrap_or("never"))?;
+            row(
+                "readers",
+                &if vault.encrypted {
+                    vault.readers.join(", ")
+                } else {
+                    "anybody: not encrypted".into()
+                },
+            )?;
+            let chunks = counted(vault.chunks, "chunk", "chunks");
+            row(
+                "size",
+                &format!(
+                    "{} bytes in {chunks}, {} for start-up",
+                    vault.size, vault.startup_chunks
+                ),
+            )?;
+        }
+        if let Some(class) = &self.main_class {
+            row("main class", class)?;
+        }
+        let Some(members) = &self.members else {
+            return row("members", "sealed: give a key to list them");
+        };
+        for member in members {
+            row(
+                "member",
+                &format!(
+                    "{} ({})",
+                    member.name,
+                    counted(member.entries.len(), "entry", "entries")
+                ),
+            )?;
+            member
+                .entries
+                .iter()
+                .try_for_each(|entry| row(&entry.size.to_string(), &entry.path))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::ArgGroup;
+use classvault::text::shown;
+use classvault::{Result, Stats, Url};
+use classvault_jvm::{Application, Launcher};
+use classvault_providers::jdk::JavaHome;
+use classvault_providers::open::Opener;
+use classvault_providers::profile::Recorder;
+use pollster::block_on;
+
+use crate::options::{Access, locations};
+use crate::output::notice;
+
+/// Run a Java application in the installed JVM
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("code").required(true).multiple(true).args(["location", "class_path"])))]
+pub struct Run {
+    /// Paths or URLs of vaults, JARs and directories
+    location: Vec<OsString>,
+
+    /// Local JARs and directories, as for `java -cp`, searched after the locations
+    #[arg(long, value_name = "PATHS")]
+    class_path: Option<OsString>,
+
+    /// The class to start [default: the one that the first location names]
+    #[arg(long, value_name = "CLASS")]
+    main: Option<String>,
+
+    /// An option for the JVM, such as -J -Xmx1g
+    #[arg(short = 'J', value_name = "OPTION", allow_hyphen_values = true)]
+    jvm_option: Vec<OsString>,
+
+    /// The JDK or JRE [default: JAVA_HOME, or that of the java on PATH]
+    #[arg(long, value_name = "DIR")]
+    java_home: Option<PathBuf>,
+
+    /// Write what the application reads to a file, for `pack --profile`
+    #[arg(long, value_name = "FILE")]
+    record_profile: Option<PathBuf>,
+
+    /// Admit JARs and directories that nobody has signed or pinned; never a bad signature
+    #[arg(long)]
+    allow_unsigned: bool,
+
+    /// At the end, print the classes loaded, the time taken and the bytes fetched
+    #[arg(long)]
+    stats: bool,
+
+    #[command(flatten)]
+    access: Access,
+
+    /// The application's arguments
+    #[arg(last = true)]
+    args: Vec<OsString>,
+}
+
+impl Run {
+    pub fn run(mut self) -> Result<ExitCode> {
+        let locations = locations(&self.location)?;
+        let opener = Opener {
+            allow_unsigned: self.allow_unsigned,
+            ..self.access.opener()?
+        };
+        let profile = self
+            .record_profile
+            .take()
+            .map(|path| (Recorder::default(), path));
+        let recorder = profile.as_ref().map(|(recorder, _)| recorder.clone());
+        let shows_stats = self.stats;
+        let on_exit = move |stats| {
+            if let Some(Err(error)) = profile.map(|(recorder, path)| recorder.save(&path)) {
+                notice(error);
+            }
+            if shows_stats {
+                print_stats(stats, 0);
+            }
+        };
+        let launcher = Launcher {
+            java_home: JavaHome::find(self.java_home.as_deref())?,
+            options: std::mem::take(&mut self.jvm_option),
+            arguments: std::mem::take(&mut self.args),
+            title: self
+                .main
+                .clone()
+                .or(locations.first().map(shown))
+                .unwrap_or_default(),
+            on_exit: Some(Box::new(on_exit)),
+        };
+        // The opener goes with the closure, and so the reader keys are wiped before `main` runs.
+        let code = launcher.run(move || block_on(self.open(&opener, &locations, recorder)))?;
+        Ok(ExitCode::from(code))
+    }
+
+    async fn open(
+        self,
+        opener: &Opener,
+        locations: &[Url],
+        recorder: Option<Recorder>,
+    ) -> Result<Application> {
+        let mut parts = Vec::new();
+        for location in locations {
+            parts.push(opener.open(location).await?);
+        }
+        if let Some(paths) = &self.class_path {
+            parts.push(opener.open_class_path(paths).await?);
+        }
+        if let Some(recorder) = recorder {
+            for root in parts.iter_mut().flat_map(|part| &mut part.roots) {
+                *root = recorder.watch(root.clone());
+            }
+        }
+        Ok(Application {
+            parts,
+            main_class: self.main,
+        })
+    }
+}
+
+fn print_stats(stats: Stats, bytes_fetched: u64) {
+    let Stats {
+        classes,
+        delegation_time,
+        find_time,
+    } = stats;
+    notice(format_args!(
+        "classes {classes}, delegation time {:.1} ms, find time {:.1} ms, bytes fetched {bytes_fetched}",
+        delegation_time.as_secs_f64() * 1e3,
+        find_time.as_secs_f64() * 1e3,
+    ));
+}

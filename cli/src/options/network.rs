@@ -1,0 +1,5 @@
+//! How servers are reached.
+
+/// The network's flags.
+#[derive(clap::Args)]
+pub struct Network {}

@@ -1,0 +1,37 @@
+//! What the commands print.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use classvault::{Error, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Prints a line of the result. A reader that has gone away, as `head` does, is no error.
+pub fn print(line: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("standard output", error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line on standard error, under the program's name.
+pub fn notice(line: impl Display) {
+    // There is nowhere left to report a failure.
+    let _ = io::stderr().write_all(format!("classvault: {line}\n").as_bytes());
+}
+
+/// A bar that counts bytes. It shows only on a terminal, and goes when it is dropped.
+pub fn progress(doing: &'static str, total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left");
+    ProgressBar::new(total)
+        .with_style(style.expect("the template is valid"))
+        .with_message(doing)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// A number with its noun: "1 entry", "2 entries".
+pub fn counted(number: usize, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}

@@ -1,0 +1,77 @@
+//! Secrets from the environment and the terminal.
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::sync::OnceLock;
+
+use classvault::{Error, Result};
+use classvault_providers::keys::Passphrase;
+use zeroize::Zeroizing;
+
+/// An environment variable that holds a secret.
+#[derive(Debug, Clone, Copy)]
+pub struct Variable(pub &'static str);
+
+/// A reader key, as PEM.
+pub const KEY: Variable = Variable("CLASSVAULT_KEY");
+/// A vault's passphrase.
+pub const PASSPHRASE: Variable = Variable("CLASSVAULT_PASSPHRASE");
+/// A keystore's password.
+pub const KEYSTORE_PASSWORD: Variable = Variable("CLASSVAULT_KEYSTORE_PASSWORD");
+/// The credentials for web servers.
+pub const CREDENTIALS: Variable = Variable("CLASSVAULT_CREDENTIALS");
+
+const ALL: [Variable; 4] = [KEY, PASSPHRASE, KEYSTORE_PASSWORD, CREDENTIALS];
+
+static TAKEN: OnceLock<[Option<Vec<u8>>; ALL.len()]> = OnceLock::new();
+
+/// Moves the secrets out of the environment, which the application and its children would inherit.
+/// It must be the first thing that `main` does.
+pub fn take_from_environment() {
+    TAKEN.get_or_init(|| ALL.map(Variable::take));
+}
+
+impl Variable {
+    /// Its value at the start, unless that was empty.
+    pub fn get(self) -> Option<&'static [u8]> {
+        let (_, value) = ALL
+            .iter()
+            .zip(TAKEN.get()?)
+            .find(|(known, _)| known.0 == self.0)?;
+        value.as_deref().filter(|value| !value.is_empty())
+    }
+
+    /// Its value as a passphrase.
+    pub fn passphrase(self) -> Result<Option<Passphrase>> {
+        self.get()
+            .map(|value| Passphrase::parse(value, self.0))
+            .transpose()
+    }
+
+    #[expect(unsafe_code, reason = "changes the process's environment")]
+    fn take(self) -> Option<Vec<u8>> {
+        let value = env::var_os(self.0)?.into_encoded_bytes();
+        // Removing a variable leaves its text where `/proc/PID/environ` and `ps e` read it.
+        #[cfg(unix)]
+        if let Ok(name) = std::ffi::CString::new(self.0) {
+            // SAFETY: no other thread exists yet. The variable is set, so `getenv` gives its
+            // `value.len()` bytes, which lie in the writable memory that the process started with.
+            unsafe { libc::getenv(name.as_ptr()).write_bytes(0, value.len()) };
+        }
+        // SAFETY: no other thread exists yet.
+        unsafe { env::remove_var(self.0) };
+        Some(value)
+    }
+}
+
+/// Whether somebody is there to answer a prompt.
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks for a secret on the terminal, without showing it.
+pub fn ask(what: &str) -> Result<Passphrase> {
+    let typed = rpassword::prompt_password(format!("{what}: "))
+        .map_err(|error| Error::io("terminal", error))?;
+    Passphrase::parse(Zeroizing::new(typed).as_bytes(), "the answer")
+}
