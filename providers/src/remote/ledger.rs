@@ -1,0 +1,215 @@
+//! The newest release seen at each URL, so that no server can go back to an older one.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use classvault::limits::network::MAX_REMEMBERED_QUERIES;
+use classvault::security::Trust;
+use classvault::text::shown;
+use classvault::{Error, ErrorKind, Result, Url};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::RemoteOptions;
+use super::address::{file_key, place_key};
+use super::cache::create_private_folder;
+use super::failure::homeless;
+use crate::atomic::{Access, AtomicFile};
+use crate::vault::{Front, Release};
+
+/// One file for each URL without its query, and in it one entry for each vault name and signer.
+pub struct Ledger {
+    folder: Option<PathBuf>,
+    /// What this process has accepted, which holds before it is on disk, and if it never gets there.
+    accepted: Mutex<HashMap<String, Vec<Seen>>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Seen {
+    name: String,
+    serial: u64,
+    #[serde(with = "crate::remote::as_hex")]
+    digest: [u8; 32],
+    #[serde(with = "crate::remote::as_hex")]
+    public_key: Vec<u8>,
+    /// The [`file_key`]s of the URLs that served this name.
+    files: Vec<String>,
+    /// Trust judges only verified signers, so the proof is kept.
+    #[serde(with = "crate::remote::as_hex")]
+    front: Vec<u8>,
+}
+
+impl Seen {
+    fn of(release: &Release) -> Self {
+        let front = release.front();
+        Self {
+            name: front.header().name.clone(),
+            serial: front.header().serial,
+            digest: front.digest(),
+            public_key: release.signer().certificate().public_key().to_vec(),
+            files: vec![file_key(front.location())],
+            front: front.bytes().to_vec(),
+        }
+    }
+
+    /// Otherwise a stolen key's highest serial would lock out the key that replaces it.
+    fn is_still_trusted(&self, url: &Url, trust: &Trust) -> bool {
+        let front = Front::parse(self.front.clone().into(), url);
+        front
+            .and_then(|front| front.verify_ignoring_expiry(trust))
+            .is_ok()
+    }
+
+    /// Why `next` may not follow this release.
+    fn objection(&self, next: &Self) -> Option<String> {
+        let Self { name, serial, .. } = self;
+        if *name != next.name {
+            let same_url = self.files.contains(&next.files[0]);
+            same_url.then(|| {
+                format!(
+                    "is the vault \"{}\", but this URL served \"{name}\" before",
+                    next.name
+                )
+            })
+        } else if next.serial < *serial {
+            Some(format!(
+                "is rolled back: it has serial {}, and {serial} was seen before",
+                next.serial
+            ))
+        } else if next.serial == *serial && next.digest != self.digest {
+            Some(format!(
+                "differs from the release with serial {serial} that was seen before"
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// Adds it to `all`, and says whether that changed anything.
+    fn merge_into(mut self, all: &mut Vec<Self>) -> bool {
+        let same = all
+            .iter_mut()
+            .find(|seen| seen.name == self.name && seen.public_key == self.public_key);
+        let Some(known) = same else {
+            all.push(self);
+            return true;
+        };
+        self.files.retain(|file| !known.files.contains(file));
+        let changed = self.serial > known.serial || !self.files.is_empty();
+        self.files.append(&mut known.files);
+        self.files.truncate(MAX_REMEMBERED_QUERIES);
+        if self.serial > known.serial {
+            *known = self;
+        } else {
+            known.files = self.files;
+        }
+        changed
+    }
+}
+
+impl Ledger {
+    pub fn new(options: &RemoteOptions) -> Self {
+        let usual = || {
+            Some(
+                dirs::state_dir()
+                    .or_else(dirs::data_local_dir)?
+                    .join("classvault"),
+            )
+        };
+        Self {
+            folder: options
+                .state_dir
+                .clone()
+                .or_else(usual)
+                .map(|state| state.join("releases")),
+            accepted: Mutex::default(),
+        }
+    }
+
+    fn path(&self, url: &Url) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(place_key(url) + ".json"))
+    }
+
+    /// Refuses a release that may not follow those seen. It gives what is to be [saved](Self::save).
+    pub fn accept(&self, release: &Release, trust: &Trust) -> Result<Option<Seen>> {
+        let (url, next) = (release.front().location(), Seen::of(release));
+        let mut saved = self.check(url, |seen| {
+            let objection = seen.objection(&next)?;
+            (seen.public_key == next.public_key || seen.is_still_trusted(url, trust))
+                .then_some(objection)
+        })?;
+        let is_new_here = next
+            .clone()
+            .merge_into(self.accepted.lock().entry(place_key(url)).or_default());
+        Ok((is_new_here && next.clone().merge_into(&mut saved)).then_some(next))
+    }
+
+    /// Refuses a JAR where a vault was, since a JAR has no serial to hold it to.
+    pub fn accept_jar(&self, url: &Url, trust: &Trust) -> Result<()> {
+        let file = file_key(url);
+        let objection = |seen: &Seen| {
+            (seen.files.contains(&file) && seen.is_still_trusted(url, trust)).then(|| {
+                format!(
+                    "is not a vault, but this URL served the vault \"{}\" before",
+                    seen.name
+                )
+            })
+        };
+        self.check(url, objection).map(drop)
+    }
+
+    /// Gives what is saved for `url`, unless there is an objection.
+    fn check(&self, url: &Url, objection: impl Fn(&Seen) -> Option<String>) -> Result<Vec<Seen>> {
+        let path = self.path(url).unwrap_or_default();
+        let saved = read(&path)?;
+        let accepted = self.accepted.lock();
+        let mut all = saved
+            .iter()
+            .chain(accepted.get(&place_key(url)).into_iter().flatten());
+        let Some(cause) = all.find_map(objection) else {
+            return Ok(saved);
+        };
+        let remedy = format_args!(
+            "ask the publisher to pack it again with the same name and a higher serial, or delete {} to accept it",
+            path.display()
+        );
+        Err(Error::new(ErrorKind::Stale, shown(url), cause, remedy))
+    }
+
+    pub fn save(&self, url: &Url, seen: Seen) -> Result<()> {
+        let (folder, path) = self
+            .folder
+            .as_ref()
+            .zip(self.path(url))
+            .ok_or_else(|| homeless("--state-dir"))?;
+        let failed = |error| Error::io(folder, error);
+        create_private_folder(folder).map_err(failed)?;
+        let lock = File::create(path.with_extension("lock")).map_err(failed)?;
+        lock.lock().map_err(failed)?;
+        let mut all = read(&path)?;
+        if !seen.merge_into(&mut all) {
+            return Ok(());
+        }
+        let json = serde_json::to_vec_pretty(&all).map_err(|error| failed(error.into()))?;
+        AtomicFile::with(&path, Access::Secret, &json)?.replace()
+    }
+}
+
+/// A record that cannot be read is an error: going on without it would allow a rollback.
+fn read(path: &Path) -> Result<Vec<Seen>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    let json = match fs::read(path) {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(Vec::new()),
+        json => json.map_err(|error| Error::io(path, error))?,
+    };
+    serde_json::from_slice(&json).map_err(|_| {
+        Error::new(
+            ErrorKind::Damaged,
+            path.display(),
+            "this record of seen releases is damaged",
+            "delete it, which accepts the server's current release",
+        )
+    })
+}

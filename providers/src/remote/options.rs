@@ -1,0 +1,107 @@
+//! How a [`Remote`](super::Remote) reaches servers and where it keeps things.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
+use classvault::limits::network::{DEFAULT_CACHE_BYTES, DEFAULT_PATIENCE, DEFAULT_STALL_TIMEOUT};
+use classvault::security::Certificate;
+use classvault::text::read_small_file;
+use classvault::{Error, ErrorKind, Result, Url};
+use zeroize::Zeroizing;
+
+use super::Credentials;
+
+/// Receives one printable line about something that did not stop the work, such as an outage.
+pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// When the blocks of a vault are downloaded.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum FetchMode {
+    /// What is needed now comes first, and the rest arrives behind the running application.
+    #[default]
+    Background,
+    /// Only the start-up blocks and what is read.
+    Lazy,
+    /// Everything, before the vault opens.
+    First,
+}
+
+/// The settings of a [`Remote`](super::Remote). Proxies come from the usual environment variables.
+#[derive(Clone)]
+pub struct RemoteOptions {
+    /// The cache's folder, if not `classvault` in the user's cache directory.
+    pub cache_dir: Option<PathBuf>,
+    /// The size in bytes that the cache is kept under.
+    pub cache_limit: u64,
+    /// Where seen releases are remembered, if not `classvault` in the user's state directory.
+    pub state_dir: Option<PathBuf>,
+    /// Use the cache alone, and make no request.
+    pub offline: bool,
+    /// When the blocks of a vault are downloaded.
+    pub fetch: FetchMode,
+    /// What to send to servers that want a login.
+    pub credentials: Credentials,
+    /// The authorities that HTTPS trusts. If there are none, it trusts the system's.
+    pub roots: Vec<Certificate>,
+    /// What to show to HTTPS servers that ask for a certificate.
+    pub client_certificate: Option<ClientCertificate>,
+    /// Folders with copies of vaults and JARs under the same file names, or the URLs of such
+    /// copies. They are asked in order when a file's own server cannot be reached.
+    pub mirrors: Vec<Url>,
+    /// How long a server may be silent. A transfer is given up after twice this without progress.
+    pub stall_timeout: Duration,
+    /// How long to wait for an answer when there is a cached copy to use instead.
+    pub patience: Duration,
+    /// Where notices go. By default they are dropped.
+    pub notify: Notify,
+}
+
+impl Default for RemoteOptions {
+    fn default() -> Self {
+        Self {
+            cache_dir: None,
+            cache_limit: DEFAULT_CACHE_BYTES,
+            state_dir: None,
+            offline: false,
+            fetch: FetchMode::default(),
+            credentials: Credentials::default(),
+            roots: Vec::new(),
+            client_certificate: None,
+            mirrors: Vec::new(),
+            stall_timeout: DEFAULT_STALL_TIMEOUT,
+            patience: DEFAULT_PATIENCE,
+            notify: Arc::new(|_| {}),
+        }
+    }
+}
+
+/// A TLS client certificate with its private key.
+#[derive(Clone)]
+pub struct ClientCertificate(pub(super) reqwest::Identity);
+
+impl ClientCertificate {
+    /// Reads a PEM certificate chain and its unencrypted PEM key, which may be in the same file.
+    pub fn read(chain: &Path, key: Option<&Path>) -> Result<Self> {
+        let read = |path| read_small_file(path, MAX_CREDENTIAL_FILE_BYTES);
+        let files: Vec<_> = key
+            .into_iter()
+            .chain([chain])
+            .map(read)
+            .collect::<Result<_>>()?;
+        let parts: Vec<_> = files
+            .iter()
+            .map(|bytes| bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+            .collect();
+        let identity = reqwest::Identity::from_pem(&Zeroizing::new(parts.join(&b'\n')));
+        identity.map(Self).map_err(|_| {
+            Error::new(
+                ErrorKind::Usage,
+                chain.display(),
+                "is not a PEM certificate with an unencrypted PEM private key",
+                "give both, in one file or with --client-key",
+            )
+        })
+    }
+}
