@@ -1,16 +1,64 @@
-use classvault::{Error, ErrorKind, Result};
+use classvault::Result;
+use classvault::text::Printable;
+use classvault_providers::remote::{self, CachedItem, Usage};
+use indicatif::HumanBytes;
 
-/// Not available yet
+use crate::options::network::CacheDir;
+use crate::output::{counted, print};
+
+/// List or empty the cache of downloads
 #[derive(clap::Args)]
-pub struct Cache {}
+pub struct Cache {
+    #[command(subcommand)]
+    action: Action,
+
+    #[command(flatten)]
+    folder: CacheDir,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show the cached vaults and JARs, the most recently used first
+    List,
+    /// Remove every download. Seen releases stay remembered
+    Clean,
+}
 
 impl Cache {
     pub fn run(self) -> Result<()> {
-        Err(Error::new(
-            ErrorKind::Usage,
-            "cache",
-            "is not available yet",
-            "use a later build",
-        ))
+        let cache = remote::Cache::new(&self.folder.options());
+        let folder = cache
+            .root()
+            .map_or("no folder".into(), |root| root.to_string_lossy());
+        let amount = |Usage { files, bytes }| {
+            format!(
+                "{} in {}",
+                HumanBytes(bytes),
+                counted(files, "file", "files")
+            )
+        };
+        let summary = match self.action {
+            Action::List => {
+                cache
+                    .list()?
+                    .iter()
+                    .try_for_each(|item| print(Printable(&row(item))))?;
+                format!("{folder}: {}", amount(cache.usage()?))
+            }
+            Action::Clean => format!("{folder}: removed {}", amount(cache.clean()?)),
+        };
+        print(Printable(&summary))
     }
+}
+
+fn row(item: &CachedItem) -> String {
+    let what = match &item.vault {
+        Some((name, serial)) => format!("vault {name}, serial {serial}"),
+        None => "JAR".to_owned(),
+    };
+    let share = match item.cached {
+        cached if cached == item.size => "complete".to_owned(),
+        cached => format!("{}% cached", cached * 100 / item.size),
+    };
+    format!("{}  {what}, {}, {share}", item.url, HumanBytes(item.size))
 }

@@ -62,7 +62,7 @@ impl Run {
         let locations = locations(&self.location)?;
         let opener = Opener {
             allow_unsigned: self.allow_unsigned,
-            ..self.access.opener()?
+            ..self.access.opener_for(&locations)?
         };
         let profile = self
             .record_profile
@@ -70,12 +70,14 @@ impl Run {
             .map(|path| (Recorder::default(), path));
         let recorder = profile.as_ref().map(|(recorder, _)| recorder.clone());
         let shows_stats = self.stats;
+        let remote = opener.remote.clone();
         let on_exit = move |stats| {
+            remote.finish();
             if let Some(Err(error)) = profile.map(|(recorder, path)| recorder.save(&path)) {
                 notice(error);
             }
             if shows_stats {
-                print_stats(stats, 0);
+                print_stats(stats, remote.bytes_fetched());
             }
         };
         let launcher = Launcher {

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use classvault::Result;
+use classvault::{Result, Url};
 use classvault_providers::keys::{Passphrase, ReaderKey};
 use classvault_providers::open::Opener;
 
@@ -32,9 +32,22 @@ impl Access {
         self.opener_with(self.passphrase()?)
     }
 
+    /// An opener whose login, if it names no server, goes to that of `locations`.
+    pub fn opener_for(&self, locations: &[Url]) -> Result<Opener> {
+        self.opener_at(locations, self.passphrase()?)
+    }
+
     /// For a caller that has read the passphrase, since a pipe gives it only once.
     pub fn opener_with(&self, passphrase: Option<Passphrase>) -> Result<Opener> {
-        let mut opener = Opener::default();
+        self.opener_at(&[], passphrase)
+    }
+
+    /// For a caller that has read the passphrase, since a pipe gives it only once.
+    pub fn opener_at(&self, locations: &[Url], passphrase: Option<Passphrase>) -> Result<Opener> {
+        let mut opener = Opener {
+            remote: self.network.remote(locations)?,
+            ..Opener::default()
+        };
         for path in &self.trust {
             opener.trust.add_file(path)?;
         }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use classvault::text::shown;
 use classvault::{Error, ErrorKind, Result, Url};
 
 use super::Opener;
 use crate::location::local_path;
+use crate::remote::{Fetched, Freshness, is_http};
 use crate::transport::{LocalFile, ReadAt};
 use crate::vault::{BlockStore, FileStore, Front, PROLOGUE_BYTES, Release, is_vault};
 
@@ -33,43 +35,69 @@ impl Stored<Front> {
 }
 
 impl Opener {
-    /// Fetches a location for use. A remote vault comes through the cache and the rollback state.
-    pub(super) async fn fetch(&self, location: &Url) -> Result<Stored<Release>> {
-        self.look(location)
-            .await?
-            .verified(|front| front.verify(&self.trust))
+    /// Fetches a location for use. A remote one comes through the cache and the rollback state.
+    pub async fn fetch(&self, location: &Url) -> Result<Stored<Release>> {
+        Ok(self.poll(location).await?.0)
+    }
+
+    /// As [`fetch`](Self::fetch), and says whether it is a cached copy that no server confirmed.
+    pub async fn poll(&self, location: &Url) -> Result<(Stored<Release>, Freshness)> {
+        if !is_remote_file(location) {
+            let stored = self
+                .look(location)
+                .await?
+                .verified(|front| front.verify(&self.trust))?;
+            return Ok((stored, Freshness::Current));
+        }
+        Ok(match self.remote.open(location, &self.trust).await? {
+            (Fetched::Vault(release, store), freshness) => {
+                (Stored::Vault(release, store), freshness)
+            }
+            (Fetched::File(file), freshness) => (Stored::File(file), freshness),
+        })
     }
 
     /// Fetches a location as it is now, with nothing verified, and nothing cached or remembered.
     pub async fn look(&self, location: &Url) -> Result<Stored<Front>> {
-        if location.path().ends_with('/') {
-            return Ok(Stored::Directory);
+        if is_remote_file(location) {
+            return identify(self.remote.snapshot(location).await?).await;
         }
-        let file: Arc<dyn ReadAt> = match local_path(location) {
-            Some(path) if path.is_dir() => return Ok(Stored::Directory),
+        match local_path(location) {
+            _ if location.path().ends_with('/') => Ok(Stored::Directory),
+            Some(path) if path.is_dir() => Ok(Stored::Directory),
             Some(path) => {
                 let file = std::fs::File::open(&path).map_err(|error| Error::io(&path, error))?;
-                Arc::new(LocalFile::new(file, &path, location.clone())?)
+                identify(Arc::new(LocalFile::new(file, &path, location.clone())?)).await
             }
-            None => {
-                return Err(Error::new(
-                    ErrorKind::Usage,
-                    classvault::text::shown(location),
-                    "is remote",
-                    "download it",
-                ));
-            }
-        };
-        if !is_vault(
-            &file
-                .read_at(0..file.size().min(PROLOGUE_BYTES as u64))
-                .await?,
-        ) {
-            return Ok(Stored::File(file));
+            None => Err(Error::new(
+                ErrorKind::Usage,
+                shown(location),
+                "is neither on this computer nor on a web server",
+                "give a path, or an http or https URL",
+            )),
         }
-        Ok(Stored::Vault(
-            Box::new(Front::read(&*file).await?),
-            Arc::new(FileStore(file)),
-        ))
     }
+
+    /// As [`look`](Self::look), but downloads only what is read.
+    pub async fn glance(&self, location: &Url) -> Result<Stored<Front>> {
+        if is_remote_file(location) {
+            return identify(self.remote.ranged(location).await?).await;
+        }
+        self.look(location).await
+    }
+}
+
+fn is_remote_file(location: &Url) -> bool {
+    is_http(location) && !location.path().ends_with('/')
+}
+
+async fn identify(file: Arc<dyn ReadAt>) -> Result<Stored<Front>> {
+    let start = file
+        .read_at(0..file.size().min(PROLOGUE_BYTES as u64))
+        .await?;
+    if !is_vault(&start) {
+        return Ok(Stored::File(file));
+    }
+    let front = Front::read(&*file).await?;
+    Ok(Stored::Vault(Box::new(front), Arc::new(FileStore(file))))
 }

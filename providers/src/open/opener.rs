@@ -5,6 +5,7 @@ use classvault::{Result, Url};
 
 use super::{Opened, Rules, Stored};
 use crate::keys::Keyring;
+use crate::remote::Remote;
 use crate::vault::{Release, Vault};
 
 /// Opens vaults, JARs and directories, local or remote, under one set of trust rules and keys.
@@ -17,6 +18,8 @@ pub struct Opener {
     /// Whether JARs and directories that nobody vouches for are admitted where trust is otherwise
     /// required. A bad signature never is, and neither is an untrusted vault.
     pub allow_unsigned: bool,
+    /// How servers are reached, and where downloads are kept.
+    pub remote: Remote,
 }
 
 impl Opener {
@@ -44,7 +47,8 @@ impl Opener {
         }
     }
 
-    pub(crate) async fn admit(
+    /// Opens what was fetched from `location`.
+    pub async fn admit(
         &self,
         location: &Url,
         stored: Stored<Release>,

@@ -129,7 +129,7 @@ impl<'a> Opening<'a> {
                                 && lag.kind() == ErrorKind::Stale =>
                         {
                             let cause =
-                                format_args!("cannot be reached, and its mirror {}", lag.reason());
+                                format!("cannot be reached, and its mirror {}", lag.reason());
                             return self
                                 .fall_back(cached, super::failure::unreachable(self.url, cause))
                                 .await;

@@ -10,7 +10,10 @@ use tokio::sync::oneshot;
 
 /// Runs every request, so that callers need no runtime of their own.
 #[derive(Default)]
-pub struct NetworkThread(Mutex<Option<(Handle, oneshot::Sender<()>, JoinHandle<()>)>>);
+pub struct NetworkThread(Mutex<Option<(Handle, Stop, JoinHandle<()>)>>);
+
+/// Dropping it ends the thread.
+type Stop = oneshot::Sender<()>;
 
 impl NetworkThread {
     pub fn handle(&self) -> io::Result<Handle> {
