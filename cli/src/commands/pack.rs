@@ -15,7 +15,7 @@ use jiff::tz::TimeZone;
 use pollster::block_on;
 
 use crate::options::{Access, locations};
-use crate::output::{counted, notice, print, progress};
+use crate::output::{counted, print, progress};
 use crate::secrets;
 
 /// Pack JARs and directories into an encrypted, signed vault
@@ -86,8 +86,9 @@ impl Pack {
     pub fn run(self) -> Result<()> {
         let identity = self.identity()?;
         let passphrase = self.access.passphrase()?;
-        let opener = self.access.opener_with(passphrase.clone())?;
-        let inputs = block_on(Inputs::open(&opener, &locations(&self.input)?, &identity))?;
+        let locations = locations(&self.input)?;
+        let opener = self.access.opener_at(&locations, passphrase.clone())?;
+        let inputs = block_on(Inputs::open(&opener, &locations, &identity))?;
         let readers = self.readers(passphrase, inputs.has_vault())?;
         inputs.check_excludes(self.secret_files())?;
         pack::check_output(&self.output, &inputs)?;
@@ -96,15 +97,20 @@ impl Pack {
         writer.name = self.name.unwrap_or(writer.name);
         writer.serial = self.serial.unwrap_or(writer.serial);
         writer.expires = self.expires.or(writer.expires);
-        writer.main_class = self.main.or(writer.main_class);
         if let Some(path) = &self.profile {
             writer.profile = profile::read(path)?;
         }
-        if let Some(class) = block_on(pack::absent_main_class(&writer))? {
-            notice(format_args!(
-                "the main class {} is in none of the inputs",
-                Printable(class)
-            ));
+        if let Some(class) = self.main {
+            writer.main_class = Some(class.replace('/', "."));
+            if let Some(class) = block_on(pack::absent_main_class(&writer))? {
+                let cause = "the main class is in none of the inputs";
+                return Err(Error::new(
+                    ErrorKind::Usage,
+                    class,
+                    cause,
+                    "check its name, package included",
+                ));
+            }
         }
 
         let bar = progress("packing", 0);

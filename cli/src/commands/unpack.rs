@@ -27,7 +27,8 @@ pub struct Unpack {
 impl Unpack {
     pub fn run(self) -> Result<()> {
         let location = location::parse(&self.vault)?;
-        let Some(vault) = block_on(self.access.opener()?.open(&location))?.vault else {
+        let opener = self.access.opener_for(std::slice::from_ref(&location))?;
+        let Some(vault) = block_on(opener.open(&location))?.vault else {
             return Err(Error::new(
                 ErrorKind::Usage,
                 shown(&location),
