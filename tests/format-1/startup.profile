@@ -1,0 +1,2 @@
+# classvault profile 1
+b.txt
