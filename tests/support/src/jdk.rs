@@ -1,6 +1,8 @@
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+
+use classvault_providers::jdk::JavaHome;
 
 /// An installed JDK.
 #[derive(Debug, Clone)]
@@ -12,15 +14,9 @@ pub struct Jdk {
 }
 
 impl Jdk {
-    /// The JDK of `JAVA_HOME`, or else of the `javac` on `PATH`.
+    /// The JDK of `JAVA_HOME`, or else of the `java` on `PATH`.
     pub fn standard() -> Self {
-        let home = env::var_os("JAVA_HOME").map(PathBuf::from).or_else(|| {
-            let path = env::var_os("PATH")?;
-            let javac = env::split_paths(&path)
-                .find_map(|folder| folder.join("javac").canonicalize().ok())?;
-            Some(javac.parent()?.parent()?.to_owned())
-        });
-        Self::at(&home.expect("the tests need a JDK: set JAVA_HOME"))
+        Self::at(None)
     }
 
     /// The standard JDK and those in `CLASSVAULT_TEST_JDKS` (a path list), one for each release.
@@ -28,7 +24,7 @@ impl Jdk {
         let listed = env::var_os("CLASSVAULT_TEST_JDKS").unwrap_or_default();
         let homes = env::split_paths(&listed).filter(|home| !home.as_os_str().is_empty());
         let mut all = vec![Self::standard()];
-        all.extend(homes.map(|home| Self::at(&home)));
+        all.extend(homes.map(|home| Self::at(Some(&home))));
         all.sort_by_key(|jdk| jdk.release);
         all.dedup_by_key(|jdk| jdk.release);
         all
@@ -48,24 +44,11 @@ impl Jdk {
         found.unwrap_or_else(|| panic!("add a JDK {release} to CLASSVAULT_TEST_JDKS"))
     }
 
-    fn at(home: &Path) -> Self {
-        // Some builds of JDK 8 have no release file.
-        if home.join("jre/lib/rt.jar").exists() {
-            return Self {
-                home: home.to_owned(),
-                release: 8,
-            };
-        }
-        let text = fs::read_to_string(home.join("release"))
-            .unwrap_or_else(|error| panic!("{} is no JDK: {error}", home.display()));
-        let version = text
-            .lines()
-            .find_map(|line| line.strip_prefix("JAVA_VERSION=\""))
-            .unwrap();
-        let number = version.split(['.', '"', '-']).next();
+    fn at(home: Option<&Path>) -> Self {
+        let found = JavaHome::find(home).unwrap_or_else(|error| panic!("{error}"));
         Self {
-            home: home.to_owned(),
-            release: number.unwrap().parse().unwrap(),
+            home: found.path().to_owned(),
+            release: found.release(),
         }
     }
 

@@ -21,12 +21,16 @@ pub fn project(relative: &str) -> PathBuf {
         .join(relative)
 }
 
-/// The `classvault` executable that was built with the running test.
+/// The `classvault` executable that was built with the running test or benchmark.
 pub fn executable() -> PathBuf {
-    let test = std::env::current_exe().unwrap();
-    test.parent()
+    let running = std::env::current_exe().unwrap();
+    let profile = running
+        .ancestors()
+        .skip(1)
+        .find(|folder| !folder.ends_with("deps"));
+    profile
         .unwrap()
-        .with_file_name(format!("classvault{}", std::env::consts::EXE_SUFFIX))
+        .join(format!("classvault{}", std::env::consts::EXE_SUFFIX))
 }
 
 /// A folder under `target` that `fill` makes once, for all tests and later runs. `key` must change
