@@ -1,0 +1,67 @@
+//! Times classvault beside its peers. Arguments choose groups by name; with none, all run and the
+//! chart is drawn.
+
+mod inputs;
+mod loading;
+mod race;
+mod report;
+mod rust_api;
+mod starting;
+mod tools;
+
+use classvault_test_support::{Sandbox, project};
+
+use race::Comparison;
+
+/// Runs some races, and reports each as it ends.
+type Group = fn(&mut Sandbox, Report<'_>);
+type Report<'a> = &'a mut dyn FnMut(Vec<Comparison>);
+
+const GROUPS: &[(&str, Group)] = &[
+    ("start", starting::standard_jdk),
+    ("newest", starting::newest_jdk),
+    ("unseen", starting::unseen),
+    ("classes", loading::classes),
+    ("resources", loading::resources),
+    ("rust", rust_api::against_ristretto),
+    ("tools", tools::all),
+];
+
+const CHARTED: [&str; 3] = [
+    "Start H2",
+    "Start Groovy",
+    "Load all of Groovy from a vault",
+];
+
+fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    if let [mode, jar, names] = &arguments[..]
+        && mode == rust_api::CHILD
+    {
+        rust_api::load_all(jar, names);
+    }
+    let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).collect();
+    assert!(
+        arguments.iter().all(|name| names.contains(&&**name)),
+        "the groups are {names:?}"
+    );
+
+    let (mut sandbox, mut results) = (inputs::sandbox(), Vec::new());
+    println!("{}", report::HEADING);
+    for (name, group) in GROUPS {
+        if arguments.is_empty() || arguments.iter().any(|wanted| wanted == name) {
+            group(&mut sandbox, &mut |race| {
+                race.iter()
+                    .for_each(|comparison| println!("{}", report::row(comparison)));
+                results.push(race);
+            });
+        }
+    }
+    if arguments.is_empty() {
+        let charted = results
+            .iter()
+            .filter(|race| CHARTED.contains(&&*race[0].work));
+        let chart = report::chart(&charted.map(Vec::as_slice).collect::<Vec<_>>());
+        std::fs::write(project("docs/performance.svg"), chart).unwrap();
+    }
+}

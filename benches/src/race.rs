@@ -1,0 +1,116 @@
+//! Timing whole processes against each other.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use classvault_test_support::Run;
+
+/// Each race gets about this long, within the bounds on its rounds.
+const TIME_PER_RACE: Duration = Duration::from_secs(20);
+const FEWEST_ROUNDS: usize = 7;
+const MOST_ROUNDS: usize = 61;
+
+/// Does the work once, and gives how long it took and a result that all runners must agree on.
+pub type Runner<'a> = Box<dyn FnMut() -> (Duration, String) + 'a>;
+
+/// Times a command from its start to its exit. Its result is its output, less any lines with times.
+pub fn process<'a>(mut command: Command) -> Runner<'a> {
+    Box::new(move || {
+        let (time, output) = timed(|| command.succeeds());
+        (
+            time,
+            output
+                .lines()
+                .filter(|line| !line.ends_with(" ms)"))
+                .collect(),
+        )
+    })
+}
+
+/// The same for a tool whose output is its own, and whose exit code says that it worked.
+pub fn tool<'a>(mut command: Command) -> Runner<'a> {
+    Box::new(move || (timed(|| command.succeeds()).0, String::new()))
+}
+
+pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
+    let start = Instant::now();
+    let result = work();
+    (start.elapsed(), result)
+}
+
+/// What classvault must reach against a peer.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Reference,
+    TimesAsFast(f64),
+    MillisecondsSlower(f64),
+}
+
+/// Times in milliseconds.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub median: f64,
+    /// Half the distance between the quartiles.
+    pub deviation: f64,
+}
+
+/// classvault against one peer.
+pub struct Comparison {
+    pub work: String,
+    pub peer: &'static str,
+    pub target: Target,
+    pub ours: Spread,
+    pub theirs: Spread,
+}
+
+impl Comparison {
+    pub fn ratio(&self) -> f64 {
+        self.theirs.median / self.ours.median
+    }
+}
+
+/// Runs classvault and its peers in turn, round after round, so that drift affects all alike. The
+/// first round warms the disk cache and is not counted.
+pub fn race<'a>(
+    work: &str,
+    ours: Runner<'a>,
+    peers: Vec<(&'static str, Target, Runner<'a>)>,
+) -> Vec<Comparison> {
+    let (labels, mut runners): (Vec<_>, Vec<_>) = peers
+        .into_iter()
+        .map(|(peer, target, runner)| ((peer, target), runner))
+        .unzip();
+    runners.insert(0, ours);
+    let mut round = || -> Vec<f64> {
+        let (times, results): (Vec<_>, Vec<_>) = runners.iter_mut().map(|run| run()).unzip();
+        assert!(
+            results.iter().all(|result| *result == results[0]),
+            "{work}: {results:?}"
+        );
+        times.iter().map(|time| time.as_secs_f64() * 1e3).collect()
+    };
+    round();
+    let (start, mut rounds) = (Instant::now(), Vec::new());
+    while rounds.len() < FEWEST_ROUNDS
+        || (rounds.len() < MOST_ROUNDS && start.elapsed() < TIME_PER_RACE)
+    {
+        rounds.push(round());
+    }
+    let spread = |runner: usize| {
+        let mut times: Vec<_> = rounds.iter().map(|round| round[runner]).collect();
+        times.sort_by(f64::total_cmp);
+        let quartile = |number: usize| times[(times.len() - 1) * number / 4];
+        Spread {
+            median: quartile(2),
+            deviation: (quartile(3) - quartile(1)) / 2.0,
+        }
+    };
+    let compare = |((peer, target), runner)| Comparison {
+        work: work.to_owned(),
+        peer,
+        target,
+        ours: spread(0),
+        theirs: spread(runner),
+    };
+    labels.into_iter().zip(1..).map(compare).collect()
+}
