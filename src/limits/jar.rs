@@ -10,3 +10,24 @@ pub const MAX_DEFLATE_RATIO: u64 = 1032;
 /// The roots that `Class-Path` attributes may add to one location or class path. Large
 /// applications have about a thousand JARs, and a server could name new ones for ever.
 pub const MAX_CLASS_PATH_ROOTS: usize = 20_000;
+
+/// The signature files and blocks of one JAR. Each can cost a pass over the manifest, and real JARs
+/// have one or two pairs.
+pub const MAX_SIGNATURE_FILES: usize = 32;
+
+/// The signature files and blocks of one JAR together, which stay in memory. The JDK allows 16 MB
+/// for each, which is about 120,000 entries.
+pub const MAX_SIGNATURE_BYTES: u64 = 128 << 20;
+
+/// The signers in one block, each of which costs a public-key operation. jarsigner writes one.
+pub const MAX_BLOCK_SIGNERS: usize = 8;
+
+/// The members of any one ASN.1 list in a block, such as its certificates. Chains have under ten.
+pub const MAX_BLOCK_LIST_LENGTH: usize = 256;
+
+/// How much of a checked entry a stream holds back until the check has passed. A larger entry is
+/// read twice instead.
+pub const MAX_HELD_STREAM_BYTES: usize = 8 << 20;
+
+/// A directory's `SHA256SUMS`. At about 130 bytes a line this allows half a million files.
+pub const MAX_CHECKSUM_LIST_BYTES: u64 = 64 << 20;

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use der::{Decode, Encode};
 use sha2::{Digest, Sha256};
+use x509_cert::ext::pkix::KeyUsage;
+use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
+use super::{pem_blocks, wrong_file};
 use crate::limits::MAX_CREDENTIAL_FILE_BYTES;
 use crate::text::read_small_file;
 use crate::{Error, ErrorKind, Result};
@@ -33,27 +36,22 @@ impl Certificate {
     /// Reads the certificates of a PEM or DER file, in order. There is at least one.
     pub fn read_all(path: &Path) -> Result<Vec<Self>> {
         let bytes = read_small_file(path, MAX_CREDENTIAL_FILE_BYTES)?;
-        let blocks = pem::parse_many(&*bytes).unwrap_or_default();
-        let mut found: Vec<_> = blocks
-            .iter()
-            .filter(|block| block.tag() == "CERTIFICATE")
-            .map(pem::Pem::contents)
-            .collect();
-        if found.is_empty() {
-            found.push(&bytes);
+        Self::parse_all(&bytes, path.display())
+    }
+
+    /// Parses the content of such a file. Errors name `origin`.
+    pub fn parse_all(bytes: &[u8], origin: impl fmt::Display) -> Result<Vec<Self>> {
+        let blocks = pem_blocks(bytes, "CERTIFICATE");
+        if blocks.is_empty() {
+            let remedy = "give an X.509 certificate in PEM or DER form";
+            let only = Self::from_der(bytes).map_err(|_| wrong_file(origin, bytes, remedy))?;
+            return Ok(vec![only]);
         }
-        found
-            .into_iter()
-            .map(Self::from_der)
-            .collect::<der::Result<_>>()
-            .map_err(|_| {
-                Error::new(
-                    ErrorKind::Usage,
-                    path.display(),
-                    "is not an X.509 certificate",
-                    "give a PEM or DER certificate",
-                )
-            })
+        let parsed = blocks.iter().map(|der| Self::from_der(der));
+        parsed.collect::<der::Result<_>>().map_err(|error| {
+            let cause = format!("has a malformed certificate ({error})");
+            Error::new(ErrorKind::Usage, origin, cause, "export it again")
+        })
     }
 
     /// The DER encoding.
@@ -79,6 +77,28 @@ impl Certificate {
     /// The SHA-256 of the DER encoding, in hexadecimal.
     pub fn fingerprint(&self) -> String {
         hex::encode(Sha256::digest(self.der()))
+    }
+
+    pub(super) fn key_info(&self) -> &SubjectPublicKeyInfoOwned {
+        self.x509().tbs_certificate().subject_public_key_info()
+    }
+
+    /// The public key without its algorithm.
+    pub(super) fn raw_key(&self) -> &[u8] {
+        self.key_info().subject_public_key.raw_bytes()
+    }
+
+    /// Whether its issuer's name is the subject of `other`. That proves nothing.
+    pub(super) fn names_as_issuer(&self, other: &Self) -> bool {
+        self.x509().tbs_certificate().issuer() == other.x509().tbs_certificate().subject()
+    }
+
+    /// Whether its key usage, if it has one, allows signing data.
+    pub(super) fn may_sign(&self) -> bool {
+        let usage = self.x509().tbs_certificate().get_extension::<KeyUsage>();
+        usage.is_ok_and(|usage| {
+            usage.is_none_or(|(_, usage)| usage.digital_signature() || usage.non_repudiation())
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 use url::Url;
 
-use super::Signers;
+use super::{Permission, Permissions, Signers};
 
 /// Where a class came from and who signed it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -26,20 +26,6 @@ impl CodeSource {
     }
 }
 
-/// A permission, in the three parts of a Java policy file's `permission` line.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Permission {
-    /// The Java class, such as `java.io.FilePermission`.
-    pub class: String,
-    /// The target, such as `/var/data/-`.
-    pub name: Option<String>,
-    /// The actions, such as `read,write`.
-    pub actions: Option<String>,
-}
-
-/// The permissions of a domain.
-pub type Permissions = Vec<Permission>;
-
 /// A code source and its permissions. This is an identity for a host to act on, not a sandbox.
 #[derive(Debug, Default)]
 pub struct ProtectionDomain {
@@ -64,5 +50,12 @@ impl ProtectionDomain {
     /// The permissions that the trust policy gives this code.
     pub fn permissions(&self) -> &[Permission] {
         &self.permissions
+    }
+
+    /// Whether its permissions include `wanted`, by Java's rules for files, properties and the
+    /// JDK's named permissions. For any other class the target must be the very same, so the
+    /// answer may be no where Java's is yes.
+    pub fn implies(&self, wanted: &Permission) -> bool {
+        wanted.is_implied_by(&self.permissions)
     }
 }

@@ -1,13 +1,29 @@
 //! Who signed a class, whether they are trusted, and what their code may do.
 
+mod authority;
+mod block;
 mod certificate;
+mod digest;
 mod domain;
+mod files;
+mod grant;
+mod keystore;
+mod permission;
+mod policy;
+mod rule;
 mod signature;
 mod signer;
+mod subject;
 mod trust;
 
+pub use block::{Flaw, SignatureBlock};
 pub use certificate::Certificate;
-pub use domain::{CodeSource, Permission, Permissions, ProtectionDomain};
+pub use digest::{DigestAlgorithm, Hasher};
+pub use domain::{CodeSource, ProtectionDomain};
+pub use files::{FileKind, pem_blocks, wrong_file};
+pub use grant::Grant;
+pub use keystore::open_keystore;
+pub use permission::{Permission, Permissions};
 pub use signature::KeyAlgorithm;
-pub use signer::{Signer, Signers};
-pub use trust::{Claim, Grant, Trust};
+pub use signer::{Signer, Signers, Timestamp};
+pub use trust::{Claim, TRUSTSTORE_PASSWORD_VARIABLE, Trust};

@@ -23,11 +23,7 @@ pub enum KeyAlgorithm {
 impl KeyAlgorithm {
     /// The algorithm of a certificate's key, if it is one of these.
     pub fn of(certificate: &Certificate) -> Option<Self> {
-        let algorithm = &certificate
-            .x509()
-            .tbs_certificate()
-            .subject_public_key_info()
-            .algorithm;
+        let algorithm = &certificate.key_info().algorithm;
         match algorithm.oid {
             rfc8410::ID_ED_25519 => Some(Self::Ed25519),
             rfc5912::RSA_ENCRYPTION => Some(Self::Rsa),
@@ -59,12 +55,7 @@ impl KeyAlgorithm {
             Self::P521 => &signature::ECDSA_P521_SHA512_FIXED,
             Self::Rsa => &signature::RSA_PSS_2048_8192_SHA256,
         };
-        let key = &certificate
-            .x509()
-            .tbs_certificate()
-            .subject_public_key_info()
-            .subject_public_key;
-        UnparsedPublicKey::new(scheme, key.raw_bytes())
+        UnparsedPublicKey::new(scheme, certificate.raw_key())
             .verify(message, signature)
             .is_ok()
     }

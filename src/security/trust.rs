@@ -1,15 +1,22 @@
 use std::path::Path;
 
 use url::Url;
+use zeroize::Zeroizing;
 
-use super::{Certificate, Permissions, Signer};
-use crate::text::shown;
+use super::rule::{Party, Rule};
+use super::{Certificate, FileKind, Grant, Signer, keystore, policy, wrong_file};
+use crate::limits::MAX_CREDENTIAL_FILE_BYTES;
+use crate::text::{decode, read_small_file, shown};
 use crate::{Error, ErrorKind, Result};
+
+/// The environment variable in which [`Trust::add_file`] finds a truststore's password.
+pub const TRUSTSTORE_PASSWORD_VARIABLE: &str = "CLASSVAULT_TRUSTSTORE_PASSWORD";
 
 /// The signers whose code may run. It starts empty, and nothing is trusted on first use.
 #[derive(Debug, Clone, Default)]
 pub struct Trust {
-    pins: Vec<Certificate>,
+    /// The rules of each file, in the order given.
+    files: Vec<Vec<Rule>>,
 }
 
 /// What a signer asks to supply.
@@ -21,56 +28,117 @@ pub struct Claim<'a> {
     pub vault: Option<(&'a str, u64)>,
 }
 
-/// What an admitted source may do. By default it may supply any package, with no permissions.
-#[derive(Debug, Clone, Default)]
-pub struct Grant {
-    permissions: Permissions,
-}
-
-impl Grant {
-    /// Refuses a package (with dots) that the source may not supply.
-    pub fn check_package(&self, _package: &str) -> Result<()> {
-        Ok(())
-    }
-
-    /// The permissions of the source's protection domains.
-    pub fn permissions(&self) -> &Permissions {
-        &self.permissions
-    }
-}
-
 impl Trust {
-    /// Trusts what a file names: a certificate, a keytool truststore or a TOML policy.
+    /// Trusts what a file names: certificates, a keytool truststore or a TOML policy. A PKCS#12
+    /// truststore's password is `changeit`, empty, or in [`TRUSTSTORE_PASSWORD_VARIABLE`].
     pub fn add_file(&mut self, path: &Path) -> Result<()> {
-        self.pins.extend(Certificate::read_all(path)?);
+        let password = std::env::var(TRUSTSTORE_PASSWORD_VARIABLE).map(Zeroizing::new);
+        self.add_file_with_password(path, password.as_ref().ok().map(|it| it.as_str()))
+    }
+
+    /// As [`add_file`](Self::add_file), with the password for a truststore given.
+    pub fn add_file_with_password(&mut self, path: &Path, password: Option<&str>) -> Result<()> {
+        let bytes = read_small_file(path, MAX_CREDENTIAL_FILE_BYTES)?;
+        // They may be unrelated publishers, so each is a party of its own.
+        let pinned = |all| {
+            let each = leaves(all).into_iter().map(|it| Party::Pinned(vec![it]));
+            each.map(Rule::unlimited).collect()
+        };
+        let rules = match FileKind::of(&bytes) {
+            FileKind::Certificate => pinned(Certificate::parse_all(&bytes, path.display())?),
+            FileKind::Keystore | FileKind::JksKeystore => {
+                pinned(keystore::trusted_certificates(&bytes, password, path)?)
+            }
+            FileKind::OtherText => policy::parse(decode(&bytes, path.display())?, path)?,
+            _ => {
+                let remedy = "give the signer's certificate, a truststore or a trust policy";
+                return Err(wrong_file(path.display(), &bytes, remedy));
+            }
+        };
+        self.files.push(rules);
         Ok(())
     }
 
     /// Trusts a certificate's public key for anything, whatever the certificate's dates.
     pub fn pin(&mut self, certificate: Certificate) {
-        self.pins.push(certificate);
+        let rule = Rule::unlimited(Party::Pinned(vec![certificate]));
+        self.files.push(vec![rule]);
     }
 
     /// Whether nobody is trusted.
     pub fn is_empty(&self) -> bool {
-        self.pins.is_empty()
+        self.files.is_empty()
     }
 
-    /// Decides whether `signer` may supply what it claims.
+    /// Decides whether `signer` may supply what it claims. The first rule that admits it counts.
     pub fn admit(&self, signer: &Signer, claim: Claim<'_>) -> Result<Grant> {
         let leaf = signer.certificate();
-        if self
-            .pins
-            .iter()
-            .any(|pin| pin.public_key() == leaf.public_key())
-        {
-            return Ok(Grant::default());
+        let refuse = |why: &str, remedy| {
+            let cause = format!("is signed by {leaf}, {why}");
+            Error::new(ErrorKind::Untrusted, shown(claim.location), cause, remedy)
+        };
+        if let Some(weakness) = signer.weakness() {
+            let why = format!("but with {weakness}, which is too weak to trust");
+            return Err(refuse(&why, "have it signed anew, or pin it with #sha256="));
         }
-        Err(Error::new(
-            ErrorKind::Untrusted,
-            shown(claim.location),
-            format_args!("is signed by {leaf}, who is not trusted"),
-            "get the publisher's certificate from the publisher and pass it with --trust",
-        ))
+        let mut refusal = None;
+        for rule in self.rules().filter(|rule| rule.is_about(leaf)) {
+            match rule.admit(signer, claim) {
+                Ok(grant) => return Ok(grant),
+                Err(error) => refusal = refusal.or(Some(error)),
+            }
+        }
+        Err(refusal.unwrap_or_else(|| {
+            let remedy = if self.pins_issuer_of(signer) {
+                "a CA is trusted only through a policy that names the signer's subject"
+            } else {
+                "get the publisher's certificate from the publisher and pass it with --trust"
+            };
+            refuse("who is not trusted", remedy)
+        }))
     }
+
+    /// Whether some rule still speaks for this certificate's key or subject under a vault name.
+    /// It admits nothing: it tells when what is remembered of a signer may be forgotten. Expiry
+    /// does not count, so that the passing of time never permits a rollback.
+    pub fn knows(&self, leaf: &Certificate, vault: &str) -> bool {
+        self.rules()
+            .any(|rule| rule.is_about(leaf) && rule.allows_vault(vault))
+    }
+
+    /// Whether one file lists both signers for a vault name, so that either may succeed the other:
+    /// as one party, or in two entries that each name the vault.
+    pub fn lists_together(&self, one: &Signer, other: &Signer, vault: &str) -> bool {
+        self.files.iter().any(|rules| {
+            let lists_both = |rule: &Rule| {
+                rule.allows_vault(vault) && rule.recognises(one) && rule.recognises(other)
+            };
+            let names = |signer| {
+                let mut naming = rules.iter().filter(|rule| rule.names_vault(vault));
+                naming.any(|rule| rule.recognises(signer))
+            };
+            rules.iter().any(lists_both) || (names(one) && names(other))
+        })
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.files.iter().flatten()
+    }
+
+    fn pins_issuer_of(&self, signer: &Signer) -> bool {
+        let issued = |pin: &Certificate| {
+            let mut chain = signer.chain().iter();
+            pin.subject() != signer.certificate().subject()
+                && chain.any(|link| link.names_as_issuer(pin))
+        };
+        self.rules()
+            .any(|rule| matches!(&rule.party, Party::Pinned(pins) if pins.iter().any(issued)))
+    }
+}
+
+/// A file's certificates without the CAs that are there only as another one's chain.
+pub(super) fn leaves(all: Vec<Certificate>) -> Vec<Certificate> {
+    let issued: Vec<_> = all.iter().filter(|it| !it.names_as_issuer(it)).collect();
+    let is_leaf = |it: &&Certificate| !issued.iter().any(|other| other.names_as_issuer(it));
+    all.iter().filter(is_leaf).cloned().collect()
 }

@@ -11,10 +11,15 @@ use classvault_test_support::{Jdk, Run, cached, project};
 pub fn cases(jdk: &Jdk) -> PathBuf {
     let kit = project("tests/conformance");
     let mut hasher = DefaultHasher::new();
-    fs::read(jdk.home.join("release")).unwrap().hash(&mut hasher);
+    fs::read(jdk.home.join("release"))
+        .unwrap()
+        .hash(&mut hasher);
     for file in walkdir::WalkDir::new(&kit).sort_by_file_name() {
         let path = file.unwrap().into_path();
-        if path.extension().is_some_and(|it| it == "py" || it == "java") {
+        if path
+            .extension()
+            .is_some_and(|it| it == "py" || it == "java")
+        {
             fs::read(path).unwrap().hash(&mut hasher);
         }
     }

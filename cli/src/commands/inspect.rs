@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use classvault::security::Certificate;
 use classvault::text::{Printable, shown};
-use classvault::{Entry, Result, Url};
+use classvault::{Entry, MANIFEST_PATH, Result, Url};
 use classvault_providers::location;
 use classvault_providers::open::{Opener, Stored};
 use classvault_providers::vault::{BlockStore, Front, Vault};
@@ -131,16 +131,19 @@ impl Inspect {
 }
 
 async fn of_archive(mut opener: Opener, location: &Url) -> Result<Report> {
-    let verified = !opener.trust.is_empty();
+    let verified = !opener.trust.is_empty() || location.fragment().is_some();
     opener.allow_unsigned = !verified;
     let opened = opener.open(location).await?;
     let (mut members, mut signers) = (Vec::new(), Vec::new());
     for root in opened.roots {
         let entries = root.source.entries().await?;
-        // Signers belong to entries, and only reading one shows them.
-        let is_class = |entry: &&Entry| entry.path.ends_with(".class");
-        if let Some(class) = entries.iter().find(is_class).filter(|_| members.is_empty())
-            && let Some(content) = root.source.read(&class.path).await?
+        // Whoever signed any entry signed the manifest.
+        let is_manifest = |entry: &&Entry| entry.path.eq_ignore_ascii_case(MANIFEST_PATH);
+        if let Some(manifest) = entries
+            .iter()
+            .find(is_manifest)
+            .filter(|_| members.is_empty())
+            && let Some(content) = root.source.read(&manifest.path).await?
         {
             signers.extend(content.signers().iter().map(|signer| chain(signer.chain())));
         }

@@ -1,13 +1,15 @@
 use std::ffi::OsString;
 
+use classvault::security::{Claim, Signers, Trust};
 use classvault::text::{Printable, shown};
-use classvault::{Result, Url};
+use classvault::{Error, ErrorKind, Result, Root, Url};
+use classvault_providers::jar;
 use classvault_providers::open::{Opener, Stored};
 use classvault_providers::vault::Vault;
 use pollster::block_on;
 
 use crate::options::{Access, locations};
-use crate::output::{print, progress};
+use crate::output::{counted, print, progress};
 
 /// Check every byte against its signature
 #[derive(clap::Args)]
@@ -34,13 +36,24 @@ impl Verify {
     }
 
     async fn verify(&self, opener: &Opener, location: &Url) -> Result<String> {
-        let Stored::Vault(front, store) = opener.look(location).await? else {
-            return Err(classvault::Error::new(
-                classvault::ErrorKind::Usage,
-                shown(location),
-                "is not a vault",
-                "give a vault",
-            ));
+        let (front, store) = match opener.look(location).await? {
+            Stored::Vault(front, store) => (front, store),
+            // Without either, a local JAR would be admitted as `java -jar` admits it.
+            _ if opener.trust.is_empty() && location.fragment().is_none() => {
+                return Err(Error::new(
+                    ErrorKind::Untrusted,
+                    shown(location),
+                    "has nothing to be verified against",
+                    "pass its signer's certificate with --trust, or end its URL with #sha256=",
+                ));
+            }
+            Stored::File(file) => {
+                return verify_roots(&opener.rules().jar(file).await?, &opener.trust).await;
+            }
+            Stored::Directory => {
+                let roots = opener.rules().directory(location).await?;
+                return verify_roots(&roots, &opener.trust).await;
+            }
         };
         let bar = progress("verifying", front.vault_size());
         let release = front.verify(&opener.trust)?;
@@ -61,4 +74,33 @@ impl Verify {
         vault.check_content(|bytes| bar.inc(bytes)).await?;
         Ok(format!("{verdict}; every entry opens"))
     }
+}
+
+/// Reads all of a directory, or of a JAR and what its `Class-Path` names.
+async fn verify_roots(roots: &[Root], trust: &Trust) -> Result<String> {
+    let mut verdicts = Vec::new();
+    for root in roots {
+        let entries = root.source.entries().await?;
+        let bar = progress("verifying", entries.iter().map(|entry| entry.size).sum());
+        let signers = jar::verify(&*root.source, &entries, |bytes| bar.inc(bytes))?;
+        // Anybody can add a signature, so only the trusted ones are worth naming.
+        let claim = Claim {
+            location: root.source.location(),
+            vault: None,
+        };
+        let trusted = signers.iter().filter(|it| trust.admit(it, claim).is_ok());
+        let signers: Signers = trusted.cloned().collect();
+        let files = entries.iter().filter(|entry| !entry.is_directory());
+        let files = counted(files.count(), "file", "files");
+        let verdict = if signers.is_empty() {
+            format!("{files}, pinned")
+        } else {
+            format!("{files}, {signers}")
+        };
+        verdicts.push(match verdicts[..] {
+            [] => verdict,
+            _ => format!("{}: {verdict}", root.name),
+        });
+    }
+    Ok(verdicts.join("; "))
 }

@@ -25,7 +25,9 @@ pub(super) fn to_java<'local>(
 
 fn code_signer<'local>(env: &mut Env<'local>, signer: &Signer) -> Result<JObject<'local>> {
     let chain = encodings(env, signer.chain())?;
-    let (millis, authority) = (0_i64, encodings(env, &[])?);
+    let stamp = signer.timestamp();
+    let millis = stamp.map_or(0, |it| it.time().as_millisecond());
+    let authority = encodings(env, stamp.map_or(&[], |it| it.chain()))?;
     env.call_static_method(
         jni_str!("dev/classvault/internal/LazyCertPath"),
         jni_str!("signer"),

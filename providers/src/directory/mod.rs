@@ -1,18 +1,20 @@
 //! Directories as class sources.
 
 mod local;
+mod pinned;
 
 use std::fmt::Display;
 use std::sync::Arc;
 
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
-use classvault::{ContentStream, Error, ErrorKind, Url};
+use classvault::{ContentStream, Error, ErrorKind};
 use futures_util::{StreamExt, stream};
 
 use crate::transport::ReadAt;
 
 pub use local::Directory;
 pub(crate) use local::is_absence;
+pub use pinned::Pinned;
 
 /// The size of a stream's pieces: large enough to spread each read's cost, and within a CPU's cache.
 pub(crate) const PIECE_BYTES: u64 = 256 << 10;
@@ -39,12 +41,7 @@ pub(crate) fn too_large(entry: impl Display) -> Error {
     )
 }
 
-/// A location that the application may see: no credentials, query or pin.
-pub(crate) fn without_secrets(location: &Url) -> Url {
-    let mut url = location.clone();
-    url.set_query(None);
-    url.set_fragment(None);
-    // These fail only for URLs that cannot have credentials.
-    let _ = (url.set_username(""), url.set_password(None));
-    url
+/// Whether a path names a file by going only downwards.
+fn is_plain(path: &str) -> bool {
+    !path.contains('\0') && path.split('/').all(|name| !matches!(name, "" | "." | ".."))
 }

@@ -2,15 +2,17 @@ use std::sync::Arc;
 
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
 use classvault::text::shown;
-use classvault::{ClassSource, Content, ContentStream, Entry, Manifest, Result, Url, async_trait};
+use classvault::{
+    ClassSource, Content, ContentStream, Entry, MANIFEST_PATH, Manifest, Result, Url, async_trait,
+};
 use futures_util::{StreamExt, stream};
 use tokio::sync::OnceCell;
 
-use super::central_directory;
 use super::data::Data;
 use super::index::{Index, Record};
-use crate::directory::{PIECE_BYTES, too_large, without_secrets};
-use crate::location::inside;
+use super::{Signed, central_directory};
+use crate::directory::{PIECE_BYTES, too_large};
+use crate::location::{inside, without_secrets};
 use crate::transport::{MemoryFile, ReadAt, Slice};
 
 /// A JAR or other ZIP archive. It ignores signatures, so all its entries are unsigned.
@@ -47,9 +49,21 @@ impl Jar {
         }))
     }
 
-    /// A path that several entries have, if there is one. The last of them is the one served.
-    pub fn duplicate(&self) -> Option<&str> {
-        self.index.duplicate()
+    /// This JAR with its signatures checked [as the JDK does](Signed::as_the_jdk).
+    pub async fn checked(self) -> Result<Arc<dyn ClassSource>> {
+        // The JDK takes a JAR with two manifests for unsigned, and merged JARs rely on that.
+        if self
+            .duplicates()
+            .any(|it| it.eq_ignore_ascii_case(MANIFEST_PATH))
+        {
+            return Ok(Arc::new(self));
+        }
+        Signed::as_the_jdk(Arc::new(self)).await
+    }
+
+    /// The paths that several entries have. The last entry of each is the one served.
+    pub fn duplicates(&self) -> impl Iterator<Item = &str> {
+        self.index.duplicates()
     }
 
     fn data<'a>(&'a self, path: &'a str) -> Option<Data<'a>> {

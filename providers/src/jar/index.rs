@@ -133,9 +133,9 @@ impl Index {
         Some(self.records[self.manifest? as usize].name(&self.names))
     }
 
-    /// A path that more than one entry has.
-    pub fn duplicate(&self) -> Option<&str> {
-        let shadowed = self.records.iter().find(|record| record.shadowed)?;
-        Some(shadowed.name(&self.names))
+    /// The paths of the entries that a later one hides.
+    pub fn duplicates(&self) -> impl Iterator<Item = &str> {
+        let shadowed = self.records.iter().filter(|record| record.shadowed);
+        shadowed.map(|record| record.name(&self.names))
     }
 }

@@ -3,6 +3,8 @@ use std::{env, fs};
 
 use classvault::{Error, ErrorKind, Result};
 
+use super::image;
+
 const REMEDY: &str = "install Java 8 or later, and name its folder in JAVA_HOME or --java-home";
 
 /// An installed JDK or Java runtime.
@@ -30,10 +32,11 @@ impl JavaHome {
             path: path.canonicalize().map_err(|_| missing("does not exist"))?,
             release: 8,
         };
-        // Some builds of Java 8 have no release file, and no later release has rt.jar.
+        // Some builds have no release file. Only Java 8 has rt.jar, and later ones have an image.
         if !home.runtime().join("lib/rt.jar").is_file() {
             let text = fs::read_to_string(home.path.join("release")).ok();
             let release = text.as_deref().and_then(feature_release);
+            let release = release.or_else(|| image::release(&home.path.join("lib/modules")));
             home.release = release.ok_or_else(|| missing("holds no Java runtime"))?;
         }
         Ok(home)

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
+use classvault::classfile::ClassFile;
 use classvault::name::directory_of;
 use classvault::text::shown;
 use classvault::{ClassSource, Content, Entry, Error, ErrorKind, Result, Url, async_trait};
@@ -104,6 +105,18 @@ impl Modules {
         let names: Option<Vec<_>> = filled.map(name).collect();
         names.ok_or_else(|| unreadable(&self.location, "its list of packages is damaged"))
     }
+}
+
+/// The Java release of an image, by the version of a class file that is always compiled for it.
+pub(super) fn release(path: &Path) -> Option<u16> {
+    let modules = Modules::boot(path).ok()?;
+    let class = modules
+        .resource("java.base", "java/lang/Object.class")
+        .ok()??;
+    ClassFile::parse(&class)
+        .ok()?
+        .major_version()
+        .checked_sub(44)
 }
 
 /// An image has the byte order of the machine that it is for.

@@ -67,5 +67,5 @@ impl JavaHome {
 
 async fn open(path: PathBuf) -> Result<Root> {
     let jar = Jar::open(Arc::new(LocalFile::open(&path)?)).await?;
-    Ok(Root::new(Arc::new(jar)))
+    Ok(Root::new(jar.checked().await?))
 }

@@ -5,9 +5,9 @@ use aws_lc_rs::encoding::{AsBigEndian, AsDer};
 use aws_lc_rs::error::Unspecified;
 use aws_lc_rs::rand::SystemRandom;
 use aws_lc_rs::signature::{self, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair};
-use classvault::security::{Certificate, KeyAlgorithm, Signer};
+use classvault::security::{Certificate, KeyAlgorithm, Signer, open_keystore};
 use classvault::{Error, ErrorKind, Result};
-use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
+use p12_keystore::KeyStoreEntry;
 use zeroize::Zeroizing;
 
 use super::{Passphrase, pem_block, read, wrong_file};
@@ -44,11 +44,7 @@ impl SigningIdentity {
         let unusable = |cause: String, remedy: &str| {
             Error::new(ErrorKind::Usage, path.display(), cause, remedy)
         };
-        let store =
-            KeyStore::from_pkcs12(&read(path)?, password.expose(), Pkcs12ImportPolicy::Strict)
-                .map_err(|error| {
-                    unusable(format!("cannot be opened: {error}"), "check the password")
-                })?;
+        let store = open_keystore(&read(path)?, password.expose(), path)?;
         let keys: Vec<_> = store
             .entries()
             .filter_map(|(name, entry)| match entry {

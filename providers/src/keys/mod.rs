@@ -9,6 +9,7 @@ mod reader;
 use std::path::Path;
 
 use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
+use classvault::security::{pem_blocks, wrong_file};
 use classvault::text::read_small_file;
 use classvault::{Error, ErrorKind, Result};
 use zeroize::Zeroizing;
@@ -39,15 +40,7 @@ fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
 }
 
 fn pem_block(bytes: &[u8], label: &str) -> Option<Zeroizing<Vec<u8>>> {
-    let block = pem::parse_many(bytes)
-        .ok()?
-        .into_iter()
-        .find(|block| block.tag() == label)?;
-    Some(block.into_contents().into())
-}
-
-fn wrong_file(origin: impl std::fmt::Display, _bytes: &[u8], needed: &str) -> Error {
-    Error::new(ErrorKind::Usage, origin, "is of the wrong kind", needed)
+    pem_blocks(bytes, label).into_iter().next()
 }
 
 fn to_pem(label: &str, der: &[u8]) -> Zeroizing<String> {

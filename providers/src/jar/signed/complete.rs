@@ -1,0 +1,42 @@
+//! What trust needs beyond the JDK's checks: nothing added, nothing removed, nothing passed over.
+
+use classvault::security::Signers;
+use classvault::{Entry, Result};
+use foldhash::HashSet;
+
+use super::digests::{OF_ENTRY, has_strong, listed};
+use super::signatures::{Signatures, signers_of};
+use crate::jar::expected::tampered;
+
+/// Checks that the signed files are exactly `entries`. Gives the signers who each vouch for all of
+/// them and for the whole manifest with strong digests, which may be nobody.
+pub fn check(signatures: &Signatures, entries: &[Entry]) -> Result<Signers> {
+    if let Some((path, cause)) = &signatures.ignored {
+        return Err(tampered(path, cause));
+    }
+    let manifest = &*signatures.manifest;
+    let valid = &signatures.valid;
+    let mut covering: Vec<_> = valid.iter().filter(|it| it.covers(manifest)).collect();
+    for Entry { path, size, .. } in entries {
+        // Signatures never list directories.
+        if signatures.held(path).is_some() || (path.ends_with('/') && *size == 0) {
+            continue;
+        }
+        let section = manifest.section(path).filter(|_| !path.ends_with('/'));
+        let Some(section) = section.filter(|_| valid.iter().any(|it| it.signs(path))) else {
+            return Err(added(path));
+        };
+        covering.retain(|it| has_strong(section, OF_ENTRY) && it.signs(path));
+    }
+    let present: HashSet<_> = entries.iter().map(|entry| &*entry.path).collect();
+    for (name, section) in manifest.sections() {
+        if !present.contains(name) && listed(section, OF_ENTRY).next().is_some() {
+            return Err(tampered(name, "was removed after signing"));
+        }
+    }
+    Ok(signers_of(covering))
+}
+
+pub fn added(path: &str) -> classvault::Error {
+    tampered(path, "is not covered by the JAR's signature")
+}

@@ -1,0 +1,140 @@
+//! The trust table for one JAR or directory.
+
+use std::sync::Arc;
+
+use classvault::security::{Claim, Grant, Signers};
+use classvault::text::shown;
+use classvault::{ClassSource, Error, ErrorKind, Result, Root, Url};
+use sha2::{Digest, Sha256};
+
+use super::Rules;
+use super::pin::Pin;
+use crate::directory::{Directory, Pinned};
+use crate::jar::expected::tampered;
+use crate::jar::{Jar, Signed};
+use crate::location::local_path;
+use crate::open::elements;
+use crate::transport::ReadAt;
+
+/// What a source must show. It passes from a JAR to those that its `Class-Path` names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Demand {
+    /// Nothing, as under `java -cp`. Signatures that are present are checked.
+    Nothing,
+    /// A trusted signer or a pin.
+    Trust,
+}
+
+impl Demand {
+    fn pin(self, location: &Url) -> Result<Option<Pin>> {
+        match self {
+            Self::Nothing => Ok(None),
+            Self::Trust => Pin::of(location),
+        }
+    }
+
+    fn root(self, source: Arc<dyn ClassSource>, grant: Grant) -> Root {
+        Root {
+            grant,
+            plain_file: self == Self::Nothing,
+            ..Root::new(source)
+        }
+    }
+}
+
+/// A root, and the locations that its manifest names.
+pub struct Opened {
+    pub root: Root,
+    pub names: Vec<Url>,
+}
+
+impl Rules<'_> {
+    /// What is asked of a location that the user gave.
+    pub(super) fn demand(&self, location: &Url) -> Demand {
+        if location.scheme() == "file" && location.fragment().is_none() && self.trust.is_empty() {
+            Demand::Nothing
+        } else {
+            Demand::Trust
+        }
+    }
+
+    pub(super) async fn admit_jar(&self, file: Arc<dyn ReadAt>, demand: Demand) -> Result<Opened> {
+        let location = file.location().clone();
+        let pin = demand.pin(&location)?;
+        let jar = match &pin {
+            Some(pin) => Jar::open(pin.hold(file).await?).await?,
+            None => Jar::open(file).await?,
+        };
+        let manifest = jar.manifest().await?;
+        let (source, grant) = if demand == Demand::Nothing || pin.is_some() {
+            (jar.checked().await?, Grant::default())
+        } else {
+            self.admit_by_signer(jar, &location).await?
+        };
+        Ok(Opened {
+            root: demand.root(source, grant),
+            names: manifest.map_or_else(Vec::new, |it| elements::of_manifest(&location, &it)),
+        })
+    }
+
+    async fn admit_by_signer(
+        &self,
+        jar: Jar,
+        location: &Url,
+    ) -> Result<(Arc<dyn ClassSource>, Grant)> {
+        let jar = Arc::new(jar);
+        let (source, verdict): (Arc<dyn ClassSource>, _) = match (
+            Signed::throughout(jar.clone()).await?,
+            jar.duplicates().next(),
+        ) {
+            (None, _) => (
+                jar.clone(),
+                Err(unvouched(location, "is not signed", SIGN_OR_PIN)),
+            ),
+            // Other tools may read the hidden entry, which no signature covers.
+            (Some(_), Some(path)) => {
+                return Err(tampered(path, "is in the JAR twice").within(shown(location)));
+            }
+            (Some((signed, covering)), None) => (Arc::new(signed), self.judge(&covering, location)),
+        };
+        match verdict {
+            Err(_) if self.allow_unsigned => Ok((source, Grant::default())),
+            verdict => Ok((source, verdict?)),
+        }
+    }
+
+    /// The grant of the first trusted signer, or else why the first one is not trusted.
+    fn judge(&self, covering: &Signers, location: &Url) -> Result<Grant> {
+        let claim = Claim {
+            location,
+            vault: None,
+        };
+        let verdicts = covering.iter().map(|it| self.trust.admit(it, claim));
+        let best = verdicts.reduce(|first, later| first.or_else(|error| later.or(Err(error))));
+        let cause = "has no signer who covers all of it with a digest stronger than SHA-1";
+        best.unwrap_or_else(|| Err(unvouched(location, cause, SIGN_OR_PIN)))
+    }
+
+    pub(super) async fn admit_directory(&self, location: &Url, demand: Demand) -> Result<Opened> {
+        let mut source: Arc<dyn ClassSource> =
+            Arc::new(Directory::open(&local_path(location).unwrap_or_default())?);
+        if let Some(pin) = demand.pin(location)? {
+            let check = |list: &Url, bytes: &[u8]| pin.check(list, &Sha256::digest(bytes));
+            source = Arc::new(Pinned::open(source, check).await?);
+        } else if demand == Demand::Trust && !self.allow_unsigned {
+            let remedy = "end its URL with #sha256= and the digest of its SHA256SUMS file";
+            return Err(unvouched(location, "is a directory with no pin", remedy));
+        }
+        Ok(Opened {
+            root: demand.root(source, Grant::default()),
+            names: Vec::new(),
+        })
+    }
+}
+
+const SIGN_OR_PIN: &str =
+    "have it signed by a trusted signer, or end its URL with #sha256= and its digest";
+
+fn unvouched(location: &Url, cause: &str, remedy: &str) -> Error {
+    Error::new(ErrorKind::Untrusted, shown(location), cause, remedy)
+}

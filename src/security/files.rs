@@ -1,0 +1,187 @@
+//! Keys and certificates as people save them, and what a file of the wrong kind really is.
+
+use std::fmt;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use der::Decode;
+use dsa::pkcs8::PrivateKeyInfoRef;
+use memchr::memmem;
+use x509_cert::spki::SubjectPublicKeyInfoRef;
+use zeroize::Zeroizing;
+
+use super::Certificate;
+use crate::{Error, ErrorKind};
+
+/// The DER of the identifier of X25519 (RFC 8410), the algorithm of readers' keys.
+const X25519: &[u8] = b"\x06\x03\x2b\x65\x6e";
+/// How a `PFX` goes on after its length: version 3, then a sequence (RFC 7292).
+const PKCS12_START: &[u8] = b"\x02\x01\x03\x30";
+
+/// The contents of the PEM blocks with this label, in order. Text around them, a byte order mark,
+/// indentation and any line ending are allowed. If one of them is damaged, there are none.
+pub fn pem_blocks(bytes: &[u8], label: &str) -> Vec<Zeroizing<Vec<u8>>> {
+    let [begin, end] = ["BEGIN", "END"].map(|word| format!("-----{word} {label}-----"));
+    let starts = memmem::find_iter(bytes, &begin).map(|at| &bytes[at + begin.len()..]);
+    // The `pem` crate would leave copies of a private key behind, unwiped.
+    let decode = |rest: &[u8]| {
+        let mut text = Zeroizing::new(rest[..memmem::find(rest, end.as_bytes())?].to_vec());
+        text.retain(|byte| !byte.is_ascii_whitespace());
+        BASE64_STANDARD.decode(&*text).ok().map(Zeroizing::new)
+    };
+    let blocks: Option<_> = starts.map(decode).collect();
+    blocks.unwrap_or_default()
+}
+
+/// Says what a file is, when it is not what an option needs. `remedy` says what is needed.
+pub fn wrong_file(origin: impl fmt::Display, bytes: &[u8], remedy: impl fmt::Display) -> Error {
+    let cause = format!("is {}", FileKind::of(bytes));
+    Error::new(ErrorKind::Usage, origin, cause, remedy)
+}
+
+/// The kinds of file that are easily taken for one another. It displays with an article.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "`Display` describes each")]
+pub enum FileKind {
+    Archive,
+    Certificate,
+    CertificateBundle,
+    CertificateRequest,
+    DamagedPem,
+    DerKey,
+    Empty,
+    EncryptedKey,
+    JksKeystore,
+    Keystore,
+    PublicKey,
+    ReaderKey,
+    ReaderPublicKey,
+    SigningKey,
+    SshKey,
+    TraditionalKey,
+    Utf16Text,
+    Vault,
+    WebPage,
+    OtherText,
+    OtherData,
+}
+
+const BY_START: [(&[u8], FileKind); 9] = [
+    (b"\x89CVAULT\n", FileKind::Vault),
+    (b"PK\x03\x04", FileKind::Archive),
+    (b"\xfe\xed\xfe\xed", FileKind::JksKeystore),
+    (b"\xce\xce\xce\xce", FileKind::JksKeystore),
+    (b"\xff\xfe", FileKind::Utf16Text),
+    (b"\xfe\xff", FileKind::Utf16Text),
+    (b"ssh-", FileKind::SshKey),
+    (b"<!", FileKind::WebPage),
+    (b"<html", FileKind::WebPage),
+];
+
+const BY_MARKER: [(&str, FileKind); 7] = [
+    ("BEGIN ENCRYPTED PRIVATE KEY-", FileKind::EncryptedKey),
+    ("BEGIN OPENSSH PRIVATE KEY-", FileKind::SshKey),
+    ("BEGIN RSA PRIVATE KEY-", FileKind::TraditionalKey),
+    ("BEGIN EC PRIVATE KEY-", FileKind::TraditionalKey),
+    ("BEGIN PKCS7-", FileKind::CertificateBundle),
+    ("CERTIFICATE REQUEST-", FileKind::CertificateRequest),
+    ("-----BEGIN ", FileKind::DamagedPem),
+];
+
+impl FileKind {
+    /// Tells a file's kind from its content.
+    pub fn of(bytes: &[u8]) -> Self {
+        let has = |bytes: &[u8], part: &[u8]| memmem::find(bytes, part).is_some();
+        let start = |bytes: &[u8], part: &[u8]| has(&bytes[..bytes.len().min(16)], part);
+        let key = |label, reader, other| {
+            let blocks = pem_blocks(bytes, label);
+            Some(if start(blocks.first()?, X25519) {
+                reader
+            } else {
+                other
+            })
+        };
+        let found = BY_START.iter().find(|(magic, _)| bytes.starts_with(magic));
+        let found = (found.map(|(_, kind)| *kind))
+            .or_else(|| key("PRIVATE KEY", Self::ReaderKey, Self::SigningKey))
+            .or_else(|| key("PUBLIC KEY", Self::ReaderPublicKey, Self::PublicKey));
+        let marked = || BY_MARKER.iter().find(|(it, _)| has(bytes, it.as_bytes()));
+        if let Some(kind) = found {
+            kind
+        } else if !pem_blocks(bytes, "CERTIFICATE").is_empty()
+            || Certificate::from_der(bytes).is_ok()
+        {
+            Self::Certificate
+        } else if let Some((_, kind)) = marked() {
+            *kind
+        } else if bytes.starts_with(b"\x30") && start(bytes, PKCS12_START) {
+            Self::Keystore
+        } else if PrivateKeyInfoRef::from_der(bytes).is_ok()
+            || SubjectPublicKeyInfoRef::from_der(bytes).is_ok()
+        {
+            Self::DerKey
+        } else if bytes.trim_ascii().is_empty() {
+            Self::Empty
+        } else if str::from_utf8(bytes).is_ok() {
+            Self::OtherText
+        } else {
+            Self::OtherData
+        }
+    }
+}
+
+impl fmt::Display for FileKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Archive => "a JAR or ZIP archive",
+            Self::Certificate => "a certificate",
+            Self::CertificateBundle => "a PKCS#7 bundle (openssl pkcs7 -print_certs converts it)",
+            Self::CertificateRequest => "a certificate request",
+            Self::DamagedPem => "a PEM file that is damaged or of an unknown kind",
+            Self::DerKey => "a key in DER form (openssl pkey -inform DER converts it)",
+            Self::Empty => "empty",
+            Self::EncryptedKey => "an encrypted private key",
+            Self::JksKeystore => "a JKS or JCEKS keystore (keytool -importkeystore converts it)",
+            Self::Keystore => "a PKCS#12 keystore",
+            Self::PublicKey => "a signer's bare public key",
+            Self::ReaderKey => "a reader's private key",
+            Self::ReaderPublicKey => "a reader's public key",
+            Self::SigningKey => "a private signing key",
+            Self::SshKey => "an SSH key",
+            Self::TraditionalKey => "a private key in an old form (openssl pkey converts it)",
+            Self::Utf16Text => "UTF-16 text, not UTF-8",
+            Self::Vault => "a vault",
+            Self::WebPage => "a web page",
+            Self::OtherText => "text with no key or certificate in it",
+            Self::OtherData => "neither a key nor a readable certificate",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BLOCK: &str = "-----BEGIN X-----\nAAEC\nAw==\n-----END X-----\n";
+
+    #[test]
+    fn pem_is_read_as_people_save_it() {
+        for text in [
+            BLOCK.replace('\n', "\r\n"),
+            BLOCK.replace('\n', " \n\n    "),
+            format!("\u{feff}{}", BLOCK.trim_end()),
+            format!("Bag Attributes\n{BLOCK}more"),
+        ] {
+            let blocks = pem_blocks(text.as_bytes(), "X");
+            assert_eq!(blocks, [vec![0, 1, 2, 3].into()], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn one_damaged_block_spoils_the_file() {
+        let text = format!("{BLOCK}{}", &BLOCK[..22]);
+        assert!(pem_blocks(text.as_bytes(), "X").is_empty());
+        assert_eq!(FileKind::of(text.as_bytes()), FileKind::DamagedPem);
+    }
+}
