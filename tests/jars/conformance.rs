@@ -117,7 +117,9 @@ async fn the_rust_loader_gives_the_jdks_verdicts() {
             else {
                 continue;
             };
-            let found = match loader.load_class(class, false).await {
+            // The probe escapes what is not ASCII in the way that JSON does.
+            let class: String = serde_json::from_str(&format!("\"{class}\"")).unwrap();
+            let found = match loader.load_class(&class, false).await {
                 Ok(class) if class.loader().unwrap().name() != "case" => "origin=<jdk>".into(),
                 Ok(class) => describe(&class),
                 Err(error) => exception(&error).into(),

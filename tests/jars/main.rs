@@ -3,5 +3,11 @@
 #[path = "../conformance/cases.rs"]
 mod cases;
 mod conformance;
+mod java;
 mod jdk;
+mod policy;
 mod providers;
+#[cfg(feature = "test-maven")]
+mod published;
+mod site;
+mod trust;

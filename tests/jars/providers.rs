@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
-use classvault::{ClassSource, Url, contract};
+use classvault::security::SignatureBlock;
+use classvault::{ClassSource, ErrorKind, Url, contract};
 use classvault_providers::directory::Directory;
 use classvault_providers::jar::Jar;
+use classvault_providers::open::Opener;
 use classvault_providers::transport::{LocalFile, MemoryFile};
 use classvault_test_support::{Run, Sandbox, zip};
+use futures_util::TryStreamExt;
+
+use crate::site::{Site, sha256, write_checksums};
 
 /// The contract's files in the folder `files`, and compressed by the JDK in `files.jar`.
 fn sandbox_with_files() -> Sandbox {
@@ -39,4 +44,147 @@ async fn a_stored_jar_inside_a_jar_in_memory_keeps_the_contract() {
     let inner = outer.nested("lib/b.jar").await.unwrap().unwrap();
     let inner = Jar::open(inner).await.unwrap();
     contract::check(&inner).await.unwrap();
+}
+
+#[tokio::test]
+async fn remote_and_pinned_sources_keep_the_contract() {
+    let sandbox = sandbox_with_files();
+    sandbox.write("top.txt", "outside");
+    let list = write_checksums(&sandbox.path("files"));
+    let site = Site::of(&sandbox.path("")).await;
+    let opener = Opener {
+        allow_unsigned: true,
+        ..Opener::default()
+    };
+    let local = Url::from_directory_path(sandbox.path("")).unwrap();
+    let jar = format!("files.jar#sha256={}", sha256(sandbox.read("files.jar")));
+    for location in [
+        site.url("files/"),
+        site.url(&format!("files/{list}")),
+        local.join(&format!("files/{list}")).unwrap(),
+        local.join(&jar).unwrap(),
+    ] {
+        let opened = opener.open(&location).await.unwrap();
+        contract::check(&*opened.roots[0].source).await.unwrap();
+    }
+    let file = opener
+        .remote
+        .snapshot(&site.url("files.jar"))
+        .await
+        .unwrap();
+    contract::check(&Jar::open(file).await.unwrap())
+        .await
+        .unwrap();
+}
+
+#[tokio::test]
+async fn a_signed_jar_keeps_the_contract() {
+    let sandbox = sandbox_with_files();
+    crate::java::sign(&sandbox, "files.jar");
+    let opened = Opener::default()
+        .open_class_path(sandbox.path("files.jar").as_os_str())
+        .await;
+    let source = &opened.unwrap().roots[0].source;
+    contract::check(&**source).await.unwrap();
+    let content = source.read("top.txt").await.unwrap().unwrap();
+    assert_eq!(content.signers()[0].certificate().subject(), "CN=Test");
+}
+
+#[tokio::test]
+async fn a_large_entry_yields_nothing_that_differs_from_its_digest() {
+    let sandbox = Sandbox::default();
+    let mut bytes = vec![7; 10 << 20];
+    sandbox.write("files/large.bin", &bytes);
+    let pin = write_checksums(&sandbox.path("files"));
+    let folder = Url::from_directory_path(sandbox.path("files")).unwrap();
+    let opened = Opener::default().open(&folder.join(&pin).unwrap()).await;
+    let source = &opened.unwrap().roots[0].source;
+    let open = async || source.stream("large.bin").await.map(Option::unwrap);
+    let pieces: Vec<_> = open().await.unwrap().try_collect().await.unwrap();
+    assert!(pieces.concat() == bytes);
+
+    let mut begun = open().await.unwrap();
+    bytes[0] = 8;
+    sandbox.write("files/large.bin", &bytes);
+    assert_eq!(
+        begun.try_next().await.unwrap_err().kind(),
+        ErrorKind::BadSignature
+    );
+    assert_eq!(open().await.err().unwrap().kind(), ErrorKind::BadSignature);
+}
+
+#[tokio::test]
+async fn a_pinned_jar_that_changes_after_opening_is_refused() {
+    let sandbox = Sandbox::default();
+    let bytes = zip([("a.txt", "first")]);
+    let file = Url::from_file_path(sandbox.write("a.jar", &bytes)).unwrap();
+    let pinned = file.join(&format!("#sha256={}", sha256(bytes))).unwrap();
+    let opened = Opener::default().open(&pinned).await.unwrap();
+    sandbox.write("a.jar", zip([("a.txt", "other")]));
+    let error = opened.roots[0].source.read("a.txt").await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::BadSignature);
+}
+
+/// Opens a JAR in memory and reads all of it, whole and in pieces.
+async fn read_all(bytes: Vec<u8>) -> classvault::Result<()> {
+    let location = Url::parse("memory:/a.jar").unwrap();
+    let source = Jar::open(Arc::new(MemoryFile::new(location, bytes)))
+        .await?
+        .checked()
+        .await?;
+    source.manifest().await?;
+    for entry in source.entries().await? {
+        source.read(&entry.path).await?;
+        let pieces = source.stream(&entry.path).await?.unwrap();
+        pieces.try_collect::<Vec<_>>().await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_cut_jar_is_damaged_and_no_changed_byte_causes_a_panic() {
+    let intact = std::fs::read(crate::site::case("jar-zip64/p.jar")).unwrap();
+    read_all(intact.clone()).await.unwrap();
+    for at in 0..intact.len() {
+        let cut = read_all(intact[..at].to_vec()).await;
+        assert_eq!(cut.unwrap_err().kind(), ErrorKind::Damaged, "{at}");
+        let mut changed = intact.clone();
+        changed[at] ^= 0xff;
+        if let Err(error) = read_all(changed).await {
+            assert!(
+                matches!(error.kind(), ErrorKind::Damaged | ErrorKind::OverLimit),
+                "{error}"
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn entries_that_share_their_data_are_refused() {
+    let mut bytes = zip([("a", vec![0; 1000])]);
+    let find = |magic: &[u8]| bytes.windows(4).rposition(|it| it == magic).unwrap();
+    let (directory, end) = (find(b"PK\x01\x02"), find(b"PK\x05\x06"));
+    bytes.splice(end..end, bytes[directory..end].to_vec());
+    let error = read_all(bytes).await.unwrap_err();
+    assert_eq!(error.reason(), "its entries overlap or are cut short");
+}
+
+#[tokio::test]
+async fn no_changed_byte_of_a_signature_block_vouches_for_other_content() {
+    let file = LocalFile::open(&crate::site::case("sign-issued-certificates/timely.jar")).unwrap();
+    let jar = Jar::open(Arc::new(file)).await.unwrap();
+    let read = async |path| jar.read(path).await.unwrap().unwrap().into_bytes();
+    let (block, signed) = (read("META-INF/A.RSA").await, read("META-INF/A.SF").await);
+    let verify = |block: &[u8], signed: &[u8]| SignatureBlock::parse(block)?.verify(signed);
+    let signers = verify(&block, &signed).unwrap();
+    assert_eq!(
+        signers[0].timestamp().unwrap().time().to_string(),
+        "2015-06-01T00:00:00Z"
+    );
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..1500 {
+        let mut changed = block.to_vec();
+        changed[random.usize(..block.len())] = random.u8(..);
+        assert!(verify(&changed, b"other").is_err());
+    }
 }

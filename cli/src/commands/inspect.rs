@@ -74,8 +74,9 @@ struct EntryReport {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let (location, opener) = (location::parse(&self.location)?, self.access.opener()?);
-        let report = match block_on(opener.look(&location))? {
+        let location = location::parse(&self.location)?;
+        let opener = self.access.opener_for(std::slice::from_ref(&location))?;
+        let report = match block_on(opener.glance(&location))? {
             Stored::Vault(front, store) => block_on(self.of_vault(&opener, *front, store)),
             _ => block_on(of_archive(opener, &location)),
         }?;

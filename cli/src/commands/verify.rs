@@ -24,8 +24,9 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result<()> {
-        let opener = self.access.opener()?;
-        for location in locations(&self.location)? {
+        let locations = locations(&self.location)?;
+        let opener = self.access.opener_for(&locations)?;
+        for location in locations {
             let verdict = block_on(self.verify(&opener, &location))?;
             print(Printable(&format!(
                 "{}: verified: {verdict}",

@@ -2,6 +2,7 @@
 
 mod local;
 mod pinned;
+mod remote;
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use crate::transport::ReadAt;
 pub use local::Directory;
 pub(crate) use local::is_absence;
 pub use pinned::Pinned;
+pub use remote::RemoteDirectory;
 
 /// The size of a stream's pieces: large enough to spread each read's cost, and within a CPU's cache.
 pub(crate) const PIECE_BYTES: u64 = 256 << 10;

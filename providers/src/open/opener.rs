@@ -44,6 +44,7 @@ impl Opener {
         Rules {
             trust: &self.trust,
             allow_unsigned: self.allow_unsigned,
+            remote: &self.remote,
         }
     }
 

@@ -14,6 +14,8 @@ use crate::security::{Certificate, KeyAlgorithm};
 
 /// The sizes of RSA key that AWS-LC's current schemes take.
 const USUAL_RSA_BITS: std::ops::RangeInclusive<u32> = 2048..=8192;
+/// The sizes that the JDK checks, even where it then disregards the signature as too weak.
+const JDK_RSA_BITS: std::ops::RangeInclusive<usize> = 512..=16_384;
 
 pub struct Signature<'a> {
     pub algorithm: ObjectIdentifier,
@@ -118,7 +120,9 @@ impl Check<'_> {
                 Sha256 if is_usual => self.with(&aws::RSA_PKCS1_2048_8192_SHA256),
                 Sha384 if is_usual => self.with(&aws::RSA_PKCS1_2048_8192_SHA384),
                 Sha512 if is_usual => self.with(&aws::RSA_PKCS1_2048_8192_SHA512),
-                _ => self.legacy_rsa(&PublicKey::new(modulus, exponent).ok()?)?,
+                _ => self.legacy_rsa(
+                    &PublicKey::new_with_size_limits(modulus, exponent, JDK_RSA_BITS).ok()?,
+                )?,
             }
         };
         Some((is_right, Some(bits)))

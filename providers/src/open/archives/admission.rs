@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::Rules;
 use super::pin::Pin;
-use crate::directory::{Directory, Pinned};
+use crate::directory::{Directory, Pinned, RemoteDirectory};
 use crate::jar::expected::tampered;
 use crate::jar::{Jar, Signed};
 use crate::location::local_path;
@@ -116,8 +116,10 @@ impl Rules<'_> {
     }
 
     pub(super) async fn admit_directory(&self, location: &Url, demand: Demand) -> Result<Opened> {
-        let mut source: Arc<dyn ClassSource> =
-            Arc::new(Directory::open(&local_path(location).unwrap_or_default())?);
+        let mut source: Arc<dyn ClassSource> = match local_path(location) {
+            Some(path) => Arc::new(Directory::open(&path)?),
+            None => Arc::new(RemoteDirectory::new(self.remote.clone(), location.clone())),
+        };
         if let Some(pin) = demand.pin(location)? {
             let check = |list: &Url, bytes: &[u8]| pin.check(list, &Sha256::digest(bytes));
             source = Arc::new(Pinned::open(source, check).await?);

@@ -20,6 +20,7 @@ use super::elements;
 use crate::directory::is_absence;
 use crate::jar::expected::tampered;
 use crate::location::{file_url, local_path, without_secrets};
+use crate::remote::{Remote, is_http};
 use crate::transport::{LocalFile, ReadAt};
 use admission::{Demand, Opened};
 
@@ -33,6 +34,8 @@ pub struct Rules<'a> {
     pub trust: &'a Trust,
     /// Whether code that nobody vouches for is admitted where trust is otherwise required.
     pub allow_unsigned: bool,
+    /// How to fetch remote directories, and what a remote JAR's `Class-Path` names.
+    pub remote: &'a Remote,
 }
 
 impl Rules<'_> {
@@ -111,6 +114,7 @@ impl Rules<'_> {
     async fn open_named(&self, location: &Url, demand: Demand) -> Result<Option<Opened>> {
         let opened = match local_path(location) {
             Some(path) => self.open_local(&path, location, demand).await?,
+            None if is_http(location) => self.open_remote(location, demand).await?,
             None => None,
         };
         if opened.is_none() && demand == Demand::Trust && location.fragment().is_some() {
@@ -120,6 +124,22 @@ impl Rules<'_> {
             ));
         }
         Ok(opened)
+    }
+
+    async fn open_remote(&self, location: &Url, demand: Demand) -> Result<Option<Opened>> {
+        if location.path().ends_with('/') {
+            return self.admit_directory(location, demand).await.map(Some);
+        }
+        match self.remote.file(location).await {
+            Ok(file) => self.admit_jar(file, demand).await.map(Some),
+            // The server refused, and only "not found" is absence.
+            Err(error) if error.kind() == ErrorKind::Io => match self.remote.get(location, 0).await
+            {
+                Ok(None) => Ok(None),
+                _ => Err(error),
+            },
+            Err(error) => Err(error),
+        }
     }
 
     async fn open_local(
