@@ -84,12 +84,13 @@ fn covers_file(held: &str, wanted: &str) -> bool {
         return held == ALL_FILES;
     }
     let ((held, held_reach), (wanted, wanted_reach)) = (file_target(held), file_target(wanted));
-    let Ok(below) = wanted.strip_prefix(&held) else {
-        return false;
-    };
-    let is_name = |component| matches!(component, Component::Normal(_));
-    below.components().all(is_name)
-        && match (held_reach, wanted_reach, below.components().count()) {
+    let pairs = held.components().zip(wanted.components());
+    let shared = pairs.take_while(|(one, other)| one == other).count();
+    let [up, down] = [&held, &wanted].map(|path| Vec::from_iter(path.components().skip(shared)));
+    held.has_root() == wanted.has_root()
+        && up.iter().all(|step| *step == Component::ParentDir)
+        && down.iter().all(|step| matches!(step, Component::Normal(_)))
+        && match (held_reach, wanted_reach, up.len() + down.len()) {
             (Reach::Descendants, Reach::Itself, depth) => depth > 0,
             (Reach::Descendants, ..) | (Reach::Children, Reach::Itself, 1) => true,
             (held, wanted, depth) => held == wanted && depth == 0,

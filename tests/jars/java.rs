@@ -116,6 +116,8 @@ fn implies_agrees_with_java() {
         "a/b",
         "../a",
         "../-",
+        "../*",
+        "../../-",
         ".",
     ];
     let mut all = Vec::from_iter(files.map(|name| ("java.io.FilePermission", name, "read")));

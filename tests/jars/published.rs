@@ -82,7 +82,13 @@ async fn check(sandbox: &Sandbox, jar: &Path, trust: &Path, class: &str) {
 async fn bouncycastle_verifies_and_works_as_a_provider() {
     let (sandbox, jar) = (with_programs(), maven::jar(BCPROV));
     let [chain, _] = certificates(&sandbox, &jar);
-    check(&sandbox, &jar, &chain[0], "org.bouncycastle.util.Arrays").await;
+    check(
+        &sandbox,
+        &jar,
+        &chain[0],
+        "org.bouncycastle.util.encoders.Hex",
+    )
+    .await;
     // The first known answer of the Twofish specification.
     let output = run(&sandbox, &jar, &chain[0], "Encrypt").succeeds();
     assert_eq!(output.trim(), "9f589f5cf6122c32b6bfec2f2ae8c35a");
