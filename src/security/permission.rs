@@ -64,7 +64,8 @@ impl Permission {
 
 fn covers_name(held: &str, wanted: &str) -> bool {
     // `BasicPermission` keeps this old spelling of "exitVM.*".
-    let held = if held == "exitVM" { "exitVM.*" } else { held };
+    let [held, wanted] =
+        [held, wanted].map(|name| if name == "exitVM" { "exitVM.*" } else { name });
     match held.strip_suffix('*') {
         Some(prefix) if prefix.is_empty() || prefix.ends_with('.') => wanted.starts_with(prefix),
         _ => held == wanted,

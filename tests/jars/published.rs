@@ -30,7 +30,7 @@ fn certificates(sandbox: &Sandbox, jar: &Path) -> [Vec<PathBuf>; 2] {
     })
 }
 
-/// A copy of a JAR with one byte of one entry changed, and a right CRC for it.
+/// A copy of a JAR with one byte changed in each version of one entry, and right CRCs.
 async fn tampered(jar: &Path, path: &str) -> Vec<u8> {
     let jar = Jar::open(Arc::new(LocalFile::open(jar).unwrap()))
         .await
@@ -50,7 +50,7 @@ async fn tampered(jar: &Path, path: &str) -> Vec<u8> {
             .unwrap()
             .bytes()
             .to_vec();
-        if entry.path == path {
+        if entry.path.ends_with(path) {
             bytes[5] ^= 1;
         }
         files.push((entry.path, bytes));
