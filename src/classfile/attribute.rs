@@ -1,5 +1,4 @@
-use super::FormatError;
-use super::reader::Reader;
+use super::{ConstantPool, FormatError, Reader};
 
 /// An attribute of a class, field, method or method body (JVMS 4.7), not yet interpreted.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +12,18 @@ pub struct Attribute<'a> {
 }
 
 impl<'a> Attribute<'a> {
+    pub(crate) fn reader(&self) -> Reader<'a> {
+        Reader::new(self.body, self.offset)
+    }
+
+    /// The contents of an attribute that holds one constant pool index and nothing else.
+    pub(crate) fn index(&self) -> Result<u16, FormatError> {
+        let mut reader = self.reader();
+        let index = reader.u16()?;
+        reader.finish("an attribute")?;
+        Ok(index)
+    }
+
     #[inline]
     fn read(reader: &mut Reader<'a>) -> Result<Self, FormatError> {
         let name = reader.u16()?;
@@ -34,6 +45,16 @@ pub struct Attributes<'a> {
 }
 
 impl<'a> Attributes<'a> {
+    /// The attributes that have this name.
+    pub(crate) fn named(
+        &self,
+        pool: &ConstantPool<'_>,
+        name: &str,
+    ) -> impl Iterator<Item = Attribute<'a>> {
+        self.clone()
+            .filter(move |attribute| pool.utf8(attribute.name) == Some(name.as_bytes()))
+    }
+
     /// Moves `reader` past a count and that many attributes.
     #[inline]
     pub(crate) fn read(reader: &mut Reader<'a>) -> Result<Self, FormatError> {

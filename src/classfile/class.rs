@@ -1,9 +1,7 @@
 use std::borrow::Cow;
 
-use simd_cesu8::mutf8;
-
-use super::reader::{Reader, U16List};
-use super::{Attributes, ConstantPool, FormatError, Members};
+use super::reader::{Reader, Rows};
+use super::{Access, Attribute, Attributes, ConstantPool, FormatError, Members, decode};
 
 const MAGIC: u32 = 0xCAFE_BABE;
 
@@ -13,10 +11,11 @@ pub struct ClassFile<'a> {
     minor_version: u16,
     major_version: u16,
     pool: ConstantPool<'a>,
-    access: u16,
+    header_offset: usize,
+    access: Access,
     name: &'a [u8],
     super_name: Option<&'a [u8]>,
-    interfaces: U16List<'a>,
+    interfaces: Rows<'a, 1>,
     fields: Members<'a>,
     methods: Members<'a>,
     attributes: Attributes<'a>,
@@ -41,14 +40,14 @@ impl<'a> ClassFile<'a> {
             pool.class_name(index)
                 .ok_or_else(|| header.error(format!("{role} is constant {index}, not a class")))
         };
-        let access = reader.u16()?;
+        let access = Access(reader.u16()?);
         let name = class_name(reader.u16()?, "this_class")?;
         let super_name = match reader.u16()? {
             0 => None,
             index => Some(class_name(index, "super_class")?),
         };
-        let interfaces = reader.u16_list()?;
-        for index in interfaces.clone() {
+        let interfaces = reader.rows()?;
+        for [index] in interfaces.clone() {
             class_name(index, "an interface")?;
         }
         let fields = Members::read(&mut reader)?;
@@ -59,6 +58,7 @@ impl<'a> ClassFile<'a> {
             minor_version,
             major_version,
             pool,
+            header_offset: header.offset(),
             access,
             name,
             super_name,
@@ -71,20 +71,41 @@ impl<'a> ClassFile<'a> {
 
     /// The name of the class in internal form, such as `java/util/Map$Entry`.
     pub fn name(&self) -> Cow<'a, str> {
-        mutf8::decode_lossy(self.name)
+        decode(self.name)
     }
 
     /// The name of the superclass in internal form. `java/lang/Object` and modules have none.
     pub fn super_name(&self) -> Option<Cow<'a, str>> {
-        self.super_name.map(mutf8::decode_lossy)
+        self.super_name.map(decode)
     }
 
     /// The names of the direct superinterfaces in internal form.
     pub fn interfaces(&self) -> impl Iterator<Item = Cow<'a, str>> {
+        self.raw_interfaces().map(decode)
+    }
+
+    /// Where the flags and the names of the class and its supertypes are in the file.
+    pub(crate) fn header_offset(&self) -> usize {
+        self.header_offset
+    }
+
+    pub(crate) fn raw_name(&self) -> &'a [u8] {
+        self.name
+    }
+
+    pub(crate) fn raw_super_name(&self) -> Option<&'a [u8]> {
+        self.super_name
+    }
+
+    pub(crate) fn raw_interfaces(&self) -> impl Iterator<Item = &'a [u8]> {
         self.interfaces
             .clone()
-            .filter_map(|index| self.pool.class_name(index))
-            .map(mutf8::decode_lossy)
+            .filter_map(|[index]| self.pool.class_name(index))
+    }
+
+    /// The first attribute of the class with this name.
+    pub(crate) fn attribute(&self, name: &str) -> Option<Attribute<'a>> {
+        self.attributes.named(&self.pool, name).next()
     }
 
     /// The major version: the Java release plus 44.
@@ -98,7 +119,7 @@ impl<'a> ClassFile<'a> {
     }
 
     /// The access flags of the class.
-    pub fn access(&self) -> u16 {
+    pub fn access(&self) -> Access {
         self.access
     }
 

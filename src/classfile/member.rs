@@ -1,5 +1,5 @@
 use super::reader::Reader;
-use super::{Attributes, FormatError};
+use super::{Access, Attributes, FormatError};
 
 /// The declaration of a field or method (JVMS 4.5, 4.6).
 #[derive(Clone, Debug)]
@@ -7,7 +7,7 @@ pub struct Member<'a> {
     /// Where it starts in the file.
     pub offset: usize,
     /// Its access flags.
-    pub access: u16,
+    pub access: Access,
     /// The constant pool index of its name.
     pub name: u16,
     /// The constant pool index of its descriptor.
@@ -21,7 +21,7 @@ impl<'a> Member<'a> {
     fn read(reader: &mut Reader<'a>) -> Result<Self, FormatError> {
         Ok(Self {
             offset: reader.offset(),
-            access: reader.u16()?,
+            access: Access(reader.u16()?),
             name: reader.u16()?,
             descriptor: reader.u16()?,
             attributes: Attributes::read(reader)?,

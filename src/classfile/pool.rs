@@ -1,6 +1,9 @@
 use super::FormatError;
 use super::reader::Reader;
 
+const UTF8: u8 = 1;
+const CLASS: u8 = 7;
+
 /// Which of the three kinds of member reference a constant is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemberKind {
@@ -48,6 +51,16 @@ pub enum Constant<'a> {
     Package(u16),
 }
 
+/// A symbolic reference to a field or method.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MemberRef<'a> {
+    pub kind: MemberKind,
+    pub class: u16,
+    pub name: &'a [u8],
+    pub descriptor: &'a [u8],
+    pub descriptor_index: u16,
+}
+
 /// The constant pool of a class file. Entries are decoded when asked for.
 #[derive(Clone, Debug)]
 pub struct ConstantPool<'a> {
@@ -91,8 +104,8 @@ impl<'a> ConstantPool<'a> {
     /// The text at `index`, if that entry is `CONSTANT_Utf8`.
     #[inline]
     pub fn utf8(&self, index: u16) -> Option<&'a [u8]> {
-        match self.get(index)? {
-            Constant::Utf8(text) => Some(text),
+        match self.entry(index)? {
+            [UTF8, high, low, rest @ ..] => rest.get(..u16::from_be_bytes([*high, *low]).into()),
             _ => None,
         }
     }
@@ -100,10 +113,41 @@ impl<'a> ConstantPool<'a> {
     /// The name at `index` in internal form, if that entry is `CONSTANT_Class`.
     #[inline]
     pub fn class_name(&self, index: u16) -> Option<&'a [u8]> {
-        match self.get(index)? {
-            Constant::Class(name) => self.utf8(name),
+        match self.entry(index)? {
+            [CLASS, high, low, ..] => self.utf8(u16::from_be_bytes([*high, *low])),
             _ => None,
         }
+    }
+
+    /// The name, and the index of the descriptor, if that entry is `CONSTANT_NameAndType`.
+    #[inline]
+    pub(crate) fn name_and_type(&self, index: u16) -> Option<(&'a [u8], u16)> {
+        match self.get(index)? {
+            Constant::NameAndType(name, descriptor) => Some((self.utf8(name)?, descriptor)),
+            _ => None,
+        }
+    }
+
+    /// The field or method reference at `index`.
+    pub(crate) fn member(&self, index: u16) -> Option<MemberRef<'a>> {
+        let Constant::Member(kind, class, name_and_type) = self.get(index)? else {
+            return None;
+        };
+        let (name, descriptor_index) = self.name_and_type(name_and_type)?;
+        let descriptor = self.utf8(descriptor_index)?;
+        Some(MemberRef {
+            kind,
+            class,
+            name,
+            descriptor,
+            descriptor_index,
+        })
+    }
+
+    /// The rest of the file from the entry at `index` on.
+    #[inline]
+    fn entry(&self, index: u16) -> Option<&'a [u8]> {
+        self.file.get(self.offset(index)?..)
     }
 
     /// Where the entry at `index` starts in the file.
@@ -121,7 +165,7 @@ fn read_constant<'a>(reader: &mut Reader<'a>) -> Result<Constant<'a>, FormatErro
         Ok(u64::from(reader.u32()?) << 32 | u64::from(reader.u32()?))
     };
     Ok(match reader.u8()? {
-        1 => {
+        UTF8 => {
             let length = reader.u16()?;
             Constant::Utf8(reader.bytes(length.into())?)
         }
@@ -129,7 +173,7 @@ fn read_constant<'a>(reader: &mut Reader<'a>) -> Result<Constant<'a>, FormatErro
         4 => Constant::Float(f32::from_bits(reader.u32()?)),
         5 => Constant::Long(eight_bytes(reader)?.cast_signed()),
         6 => Constant::Double(f64::from_bits(eight_bytes(reader)?)),
-        7 => Constant::Class(reader.u16()?),
+        CLASS => Constant::Class(reader.u16()?),
         8 => Constant::String(reader.u16()?),
         9 => Constant::Member(MemberKind::Field, reader.u16()?, reader.u16()?),
         10 => Constant::Member(MemberKind::Method, reader.u16()?, reader.u16()?),

@@ -63,10 +63,10 @@ impl<'a> Reader<'a> {
         self.array().map(u32::from_be_bytes)
     }
 
-    /// A count followed by that many two-byte values.
-    pub(crate) fn u16_list(&mut self) -> Result<U16List<'a>, FormatError> {
+    /// A count followed by that many rows of `W` two-byte values.
+    pub(crate) fn rows<const W: usize>(&mut self) -> Result<Rows<'a, W>, FormatError> {
         let count = usize::from(self.u16()?);
-        Ok(U16List(self.bytes(count * 2)?))
+        Ok(Rows(self.bytes(count * W * 2)?))
     }
 
     /// Fails unless everything has been read. `what` names the structure that should end here.
@@ -79,26 +79,23 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn truncated(&self) -> FormatError {
-        FormatError::new(self.end, "truncated class file")
+        FormatError::new(self.end, "the data ends too early")
     }
 }
 
-/// Big-endian two-byte values, usually constant pool indices.
+/// A table in which each row is `W` two-byte values, usually constant pool indices.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct U16List<'a>(&'a [u8]);
+pub(crate) struct Rows<'a, const W: usize>(&'a [u8]);
 
-impl Iterator for U16List<'_> {
-    type Item = u16;
+impl<const W: usize> Iterator for Rows<'_, W> {
+    type Item = [u16; W];
 
-    fn next(&mut self) -> Option<u16> {
-        let (first, rest) = self.0.split_first_chunk()?;
+    #[inline]
+    fn next(&mut self) -> Option<[u16; W]> {
+        let (row, rest) = self.0.split_at_checked(W * 2)?;
         self.0 = rest;
-        Some(u16::from_be_bytes(*first))
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.len() / 2, Some(self.0.len() / 2))
+        Some(std::array::from_fn(|n| {
+            u16::from_be_bytes([row[2 * n], row[2 * n + 1]])
+        }))
     }
 }
-
-impl ExactSizeIterator for U16List<'_> {}

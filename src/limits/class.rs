@@ -1,1 +1,24 @@
 //! Bounds on class files and linking.
+
+/// The longest chain of supertypes, which are loaded recursively. The deepest in the JDK, Groovy,
+/// Kotlin and Scala have fewer than 20 links.
+pub const MAX_HIERARCHY_DEPTH: usize = 100;
+
+/// The interfaces of one class, direct and inherited. Scala's collections have about 50.
+pub const MAX_SUPERINTERFACES: usize = 1_000;
+
+/// The work that linking a class may take for each byte of its file. A step copies or compares one
+/// type, or follows one reference. A crafted method takes cubic time; compilers' output stays
+/// under 100 steps a byte.
+pub const MAX_LINK_STEPS_PER_BYTE: usize = 2_000;
+
+/// The same for any one class, however large: about half a second.
+pub const MAX_LINK_STEPS: usize = 200_000_000;
+
+/// The types in all the frames of one method, at 8 bytes each. A method of the greatest length,
+/// with 5,000 branch targets and 500 variables, has 2.5 million.
+pub const MAX_FRAME_SLOTS: usize = 8 << 20;
+
+/// The uses of symbolic references in one class, counting each argument of a bootstrap method at
+/// each of its call sites. A 2 MiB class that does nothing but call has 700,000.
+pub const MAX_REFERENCE_USES: usize = 2 << 20;

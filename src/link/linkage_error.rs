@@ -4,12 +4,28 @@
 pub enum LinkageError {
     /// `LinkageError` itself: a duplicate definition or a violated loader constraint.
     General,
+    /// `AbstractMethodError`.
+    AbstractMethod,
     /// `ClassCircularityError`.
     ClassCircularity,
     /// `ClassFormatError`.
     ClassFormat,
+    /// `IllegalAccessError`.
+    IllegalAccess,
+    /// `IncompatibleClassChangeError`.
+    IncompatibleClassChange,
+    /// `InstantiationError`.
+    Instantiation,
     /// `NoClassDefFoundError`.
     NoClassDefFound,
+    /// `NoSuchFieldError`.
+    NoSuchField,
+    /// `NoSuchMethodError`.
+    NoSuchMethod,
+    /// `UnsupportedClassVersionError`.
+    UnsupportedClassVersion,
+    /// `VerifyError`.
+    Verify,
 }
 
 impl LinkageError {
@@ -17,9 +33,28 @@ impl LinkageError {
     pub fn java_name(self) -> &'static str {
         match self {
             Self::General => "LinkageError",
+            Self::AbstractMethod => "AbstractMethodError",
             Self::ClassCircularity => "ClassCircularityError",
             Self::ClassFormat => "ClassFormatError",
+            Self::IllegalAccess => "IllegalAccessError",
+            Self::IncompatibleClassChange => "IncompatibleClassChangeError",
+            Self::Instantiation => "InstantiationError",
             Self::NoClassDefFound => "NoClassDefFoundError",
+            Self::NoSuchField => "NoSuchFieldError",
+            Self::NoSuchMethod => "NoSuchMethodError",
+            Self::UnsupportedClassVersion => "UnsupportedClassVersionError",
+            Self::Verify => "VerifyError",
+        }
+    }
+
+    /// What usually mends it.
+    pub(crate) fn remedy(self) -> &'static str {
+        match self {
+            Self::General => "let both loaders get that class from one place",
+            Self::ClassFormat | Self::Verify => "compile or fetch the class again",
+            Self::NoClassDefFound => "add the JAR that has the class",
+            Self::UnsupportedClassVersion => "use a newer JDK, or compile with a lower --release",
+            _ => "compile against the versions that are used at run time",
         }
     }
 }

@@ -1,6 +1,10 @@
 use std::sync::Arc;
 
-use super::{ClassLoader, Delegation};
+use super::class_loader::Shared;
+use super::fetch::Fetches;
+use super::modules::Modules;
+use super::namespace::Namespace;
+use super::{ClassLoader, Counters, Routes};
 use crate::{ClassPath, ClassSource, Gate, Root};
 
 /// The newest Java release that classvault knows.
@@ -11,9 +15,10 @@ const NEWEST_RELEASE: u16 = 25;
 pub struct ClassLoaderBuilder {
     name: String,
     parent: Option<ClassLoader>,
-    delegation: Delegation,
+    routes: Routes<ClassLoader>,
     roots: Vec<Root>,
     release: Option<u16>,
+    added_exports: Vec<String>,
 }
 
 impl ClassLoaderBuilder {
@@ -21,9 +26,10 @@ impl ClassLoaderBuilder {
         Self {
             name,
             parent: None,
-            delegation: Delegation::default(),
+            routes: Routes::default(),
             roots: Vec::new(),
             release: None,
+            added_exports: Vec::new(),
         }
     }
 
@@ -34,8 +40,8 @@ impl ClassLoaderBuilder {
     }
 
     /// Sets the order of delegation. The default is parent-first.
-    pub fn delegation(mut self, delegation: Delegation) -> Self {
-        self.delegation = delegation;
+    pub fn delegation(mut self, routes: impl Into<Routes<ClassLoader>>) -> Self {
+        self.routes = routes.into();
         self
     }
 
@@ -54,6 +60,13 @@ impl ClassLoaderBuilder {
     /// or else the newest known.
     pub fn release(mut self, release: u16) -> Self {
         self.release = Some(release);
+        self
+    }
+
+    /// Lets this loader's classes link to a package that its JDK module does not export, as
+    /// `--add-exports` does. The name is written with dots.
+    pub fn add_export(mut self, package: impl Into<String>) -> Self {
+        self.added_exports.push(package.into());
         self
     }
 
@@ -77,14 +90,19 @@ impl ClassLoaderBuilder {
         } else {
             Gate::new(class_path)
         };
-        let sees_jdk = jdk || self.parent.as_ref().is_some_and(ClassLoader::sees_jdk);
-        ClassLoader::assemble(
-            self.name,
-            self.parent,
-            self.delegation,
+        let sees_jdk = |parent: &ClassLoader| parent.0.sees_jdk;
+        ClassLoader(Arc::new(Shared {
+            name: self.name,
+            sees_jdk: jdk || self.parent.as_ref().is_some_and(sees_jdk),
+            parent: self.parent,
+            routes: self.routes,
             gate,
             release,
-            sees_jdk,
-        )
+            modules: jdk.then(Modules::default),
+            added_exports: self.added_exports,
+            namespace: Namespace::default(),
+            fetches: Fetches::default(),
+            counters: Counters::default(),
+        }))
     }
 }

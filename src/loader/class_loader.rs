@@ -1,69 +1,46 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use foldhash::HashMap;
 use futures_util::future::BoxFuture;
-use parking_lot::{Mutex, RwLock};
 
-use super::{Class, ClassLoaderBuilder, Counters, Delegation, Route, Stats};
-use crate::classfile::ClassFile;
-use crate::link::LinkageError;
+use super::define::Subtypes;
+use super::fetch::Fetches;
+use super::modules::Modules;
+use super::namespace::Namespace;
+use super::{Class, ClassLoaderBuilder, Counters, Routes, Stats, Step};
+use crate::classfile::decode;
+use crate::link::{Failure, Fault};
 use crate::name::{binary_name, package_of};
 use crate::security::ProtectionDomain;
-use crate::{Admitted, ClassPath, Content, Error, ErrorKind, Gate, Result};
+use crate::{ClassPath, Content, Error, ErrorKind, Gate, Result};
+
+/// A class, its absence, or why there is neither.
+pub(super) type Lookup = Result<Option<Arc<Class>>, Failure>;
 
 /// Loads classes by the JDK's rules. Clones share one namespace, and any task may use it.
 #[derive(Clone)]
 pub struct ClassLoader(pub(super) Arc<Shared>);
 
 pub(super) struct Shared {
-    name: String,
-    parent: Option<ClassLoader>,
-    delegation: Delegation,
-    gate: Gate,
-    release: u16,
-    sees_jdk: bool,
-    classes: RwLock<HashMap<String, Arc<Class>>>,
-    /// One lock per name, around the fetch alone. Supertypes load outside it, so no cycle among
-    /// classes or loaders can deadlock.
-    fetches: Mutex<HashMap<String, Fetch>>,
-    counters: Counters,
-}
-
-type Fetch = Arc<tokio::sync::Mutex<Option<Admitted>>>;
-
-/// The classes whose definition waits on the one being loaded, innermost first.
-struct Subtypes<'a> {
-    loader: &'a ClassLoader,
-    name: &'a str,
-    outer: Option<&'a Subtypes<'a>>,
+    pub name: String,
+    pub parent: Option<ClassLoader>,
+    pub routes: Routes<ClassLoader>,
+    pub gate: Gate,
+    pub release: u16,
+    /// Whether it is or descends from one of the JDK's loaders, without which no class has `Object`.
+    pub sees_jdk: bool,
+    /// Present in the JDK's own loaders.
+    pub modules: Option<Modules>,
+    pub added_exports: Vec<String>,
+    pub namespace: Namespace,
+    pub fetches: Fetches,
+    pub counters: Counters,
 }
 
 impl ClassLoader {
     /// Starts a loader. The name appears in errors.
     pub fn builder(name: impl Into<String>) -> ClassLoaderBuilder {
         ClassLoaderBuilder::new(name.into())
-    }
-
-    pub(super) fn assemble(
-        name: String,
-        parent: Option<Self>,
-        delegation: Delegation,
-        gate: Gate,
-        release: u16,
-        sees_jdk: bool,
-    ) -> Self {
-        Self(Arc::new(Shared {
-            name,
-            parent,
-            delegation,
-            gate,
-            release,
-            sees_jdk,
-            classes: RwLock::default(),
-            fetches: Mutex::default(),
-            counters: Counters::default(),
-        }))
     }
 
     /// The name.
@@ -96,27 +73,26 @@ impl ClassLoader {
         self.0.counters.stats()
     }
 
-    pub(super) fn sees_jdk(&self) -> bool {
-        self.0.sees_jdk
+    /// Gives the class if it is loaded, or else delegates and searches. With `resolve`, it then
+    /// links the class as [`resolve_class`](Self::resolve_class) does.
+    pub async fn load_class(&self, name: &str, resolve: bool) -> Result<Arc<Class>> {
+        let class = self.required(name, self.load(name, None).await)?;
+        if resolve {
+            self.resolve_class(&class).await?;
+        }
+        Ok(class)
     }
 
-    /// Gives the class if it is loaded, or else delegates and searches.
-    pub async fn load_class(&self, name: &str, _resolve: bool) -> Result<Arc<Class>> {
-        self.load(name, None)
-            .await?
-            .ok_or_else(|| self.not_found(name))
-    }
-
-    /// The class of this name that this loader has defined.
+    /// The class for which this loader has recorded the name: one that it defined, or one that it
+    /// got from another loader while linking its own.
     pub fn find_loaded_class(&self, name: &str) -> Option<Arc<Class>> {
-        self.0.classes.read().get(name).cloned()
+        let class = self.initiated(&simd_cesu8::mutf8::encode(&name.replace('.', "/")));
+        class.filter(|_| !name.contains('/'))
     }
 
     /// Defines the class from this loader's own sources, without delegating.
     pub async fn find_class(&self, name: &str) -> Result<Arc<Class>> {
-        self.find(name, None)
-            .await?
-            .ok_or_else(|| self.not_found(name))
+        self.required(name, self.find(name, None).await)
     }
 
     /// Defines a class from bytes. Without a name, the class file's own is used; without a domain,
@@ -128,169 +104,137 @@ impl ClassLoader {
         domain: Option<Arc<ProtectionDomain>>,
     ) -> Result<Arc<Class>> {
         let admitted = self.0.gate.admit(name, content, domain)?;
-        let class = self.derive(admitted, None).await?;
-        if Arc::ptr_eq(&self.publish(class.clone()), &class) {
-            return Ok(class);
-        }
-        Err(Error::new(
-            ErrorKind::Linkage(LinkageError::General),
-            class.name(),
-            format_args!("loader {} has defined it already", self.name()),
-            "define the new version in a new loader",
-        ))
+        let name = admitted.name().to_owned();
+        self.define_once(admitted)
+            .await
+            .map_err(|failure| failure.into_error(&name))
+    }
+
+    /// Links a class: verifies it and its supertypes, prepares its static fields, and resolves
+    /// every symbolic reference in its code. It loads the classes that those name, but does not
+    /// link them.
+    ///
+    /// The error is the first that a JVM could throw. Like a JVM, the class remembers it, and
+    /// fails again even if the cause has gone. A source that could not be read is tried again.
+    pub async fn resolve_class(&self, class: &Arc<Class>) -> Result<()> {
+        crate::link::resolve_class(class).await
     }
 
     /// Reads a resource, delegating as for a class.
     pub async fn resource(&self, path: &str) -> Result<Option<Content>> {
-        if let Some(parent) = self.parent()
-            && let Some(content) = Box::pin(parent.resource(path)).await?
-        {
-            return Ok(Some(content));
+        for step in self.0.routes.resource_steps(path) {
+            let content = match self.delegate(&step) {
+                Some(other) => Box::pin(other.resource(path)).await?,
+                None if step == Step::Own => {
+                    self.class_path().read(path).await?.map(|found| found.item)
+                }
+                None => None,
+            };
+            if content.is_some() {
+                return Ok(content);
+            }
         }
-        Ok(self.class_path().read(path).await?.map(|found| found.item))
+        Ok(None)
+    }
+
+    /// The class that this loader has recorded for a name in a class file.
+    #[inline]
+    pub(crate) fn initiated(&self, internal_name: &[u8]) -> Option<Arc<Class>> {
+        self.0.namespace.get(internal_name)
+    }
+
+    /// Loads the class for a name in a class file, and records that the name means it from now on.
+    pub(crate) async fn initiate(&self, internal_name: &[u8]) -> Result<Arc<Class>, Failure> {
+        self.initiate_for(internal_name, None).await
+    }
+
+    /// The same, for callers to whom a class that is missing or faulty is simply not there.
+    pub(crate) async fn try_initiate(&self, internal_name: &[u8]) -> Result<Option<Arc<Class>>> {
+        match self.initiate(internal_name).await {
+            Err(Failure::Abort(error)) => Err(error),
+            loaded => Ok(loaded.ok()),
+        }
+    }
+
+    pub(super) async fn initiate_for(
+        &self,
+        internal_name: &[u8],
+        subtypes: Option<&Subtypes<'_>>,
+    ) -> Result<Arc<Class>, Failure> {
+        if let Some(class) = self.initiated(internal_name) {
+            return Ok(class);
+        }
+        let name = binary_name(&decode(internal_name));
+        let class = self
+            .load(&name, subtypes)
+            .await?
+            .ok_or_else(|| Fault::missing(&name))?;
+        Ok(self.record(class)?)
+    }
+
+    pub(crate) fn lookup<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Lookup> {
+        self.load(name, None)
     }
 
     fn load<'a>(
         &'a self,
         name: &'a str,
         subtypes: Option<&'a Subtypes<'a>>,
-    ) -> BoxFuture<'a, Result<Option<Arc<Class>>>> {
+    ) -> BoxFuture<'a, Lookup> {
         Box::pin(async move {
             if let Some(class) = self.find_loaded_class(name) {
                 return Ok(Some(class));
             }
-            let Route::ParentFirst = self.0.delegation.route(package_of(name));
-            if let Some(parent) = self.parent() {
-                let start = Instant::now();
-                let class = parent.load(name, subtypes).await;
-                self.0.counters.delegated(start);
-                if let Some(class) = class? {
-                    return Ok(Some(class));
+            for step in self.0.routes.steps(package_of(name)) {
+                let class = match self.delegate(&step) {
+                    Some(other) => {
+                        let start = Instant::now();
+                        let class = other.load(name, subtypes).await;
+                        self.0.counters.delegated(start);
+                        class?
+                    }
+                    None if step == Step::Own => self.find(name, subtypes).await?,
+                    None => None,
+                };
+                if class.is_some() {
+                    return Ok(class);
                 }
             }
-            self.find(name, subtypes).await
+            Ok(None)
         })
     }
 
-    async fn find(
-        &self,
-        name: &str,
-        subtypes: Option<&Subtypes<'_>>,
-    ) -> Result<Option<Arc<Class>>> {
-        let fetch = self
-            .0
-            .fetches
-            .lock()
-            .entry(name.to_owned())
-            .or_default()
-            .clone();
-        let class = self.fetch_and_define(name, &fetch, subtypes).await;
-        let mut fetches = self.0.fetches.lock();
-        // The map's and ours: nobody else is waiting.
-        if Arc::strong_count(&fetch) == 2 {
-            fetches.remove(name);
+    /// The other loader that a step leads to, if there is one.
+    fn delegate<'a>(&'a self, step: &Step<'a, Self>) -> Option<&'a Self> {
+        let mut ancestors = std::iter::successors(self.parent(), |loader| loader.parent());
+        match step {
+            Step::Jdk => ancestors.find(|loader| loader.0.modules.is_some()),
+            Step::Parent => ancestors.next(),
+            Step::Peer(peer) => Some(peer),
+            Step::Own => None,
         }
-        drop(fetch);
-        class
     }
 
-    async fn fetch_and_define(
-        &self,
-        name: &str,
-        fetch: &Fetch,
-        subtypes: Option<&Subtypes<'_>>,
-    ) -> Result<Option<Arc<Class>>> {
-        let mut fetched = fetch.lock().await;
-        if let Some(class) = self.find_loaded_class(name) {
-            return Ok(Some(class));
-        }
-        if fetched.is_none() {
-            let start = Instant::now();
-            let found = self.0.gate.find(name).await;
-            self.0.counters.searched(start);
-            *fetched = found?.map(|found| found.item);
-        }
-        let Some(admitted) = fetched.clone() else {
-            return Ok(None);
-        };
-        drop(fetched);
-        Ok(Some(self.publish(self.derive(admitted, subtypes).await?)))
+    pub(crate) fn gate(&self) -> &Gate {
+        &self.0.gate
     }
 
-    /// Loads the supertypes and makes the class (JVMS 5.3.5).
-    async fn derive(&self, admitted: Admitted, outer: Option<&Subtypes<'_>>) -> Result<Arc<Class>> {
-        let name = admitted.name();
-        let failure =
-            |kind, cause: String, remedy| Error::new(ErrorKind::Linkage(kind), name, cause, remedy);
-        if std::iter::successors(outer, |s| s.outer).any(|s| s.name == name && s.loader == self) {
-            return Err(failure(
-                LinkageError::ClassCircularity,
-                "is its own supertype".into(),
-                "compile it again",
-            ));
-        }
-        let (mut superclass, mut interfaces) = (None, Vec::new());
-        if self.sees_jdk() {
-            let file = ClassFile::parse(admitted.bytes()).map_err(|error| {
-                failure(
-                    LinkageError::ClassFormat,
-                    error.to_string(),
-                    "compile it again",
+    /// Whether this loader's classes may use a package that the JDK does not export.
+    pub(crate) fn has_added_export(&self, package: &str) -> bool {
+        self.0.added_exports.iter().any(|added| added == package)
+    }
+
+    fn required(&self, name: &str, lookup: Lookup) -> Result<Arc<Class>> {
+        lookup
+            .map_err(|failure| failure.into_error(name))?
+            .ok_or_else(|| {
+                Error::new(
+                    ErrorKind::ClassNotFound,
+                    name,
+                    format_args!("loader {} finds no such class", self.name()),
+                    "check the name and the class path",
                 )
-            })?;
-            let subtypes = Subtypes {
-                loader: self,
-                name,
-                outer,
-            };
-            let interface_names: Vec<_> = file.interfaces().map(|name| (name, true)).collect();
-            for (internal, is_interface) in interface_names
-                .into_iter()
-                .chain(file.super_name().map(|name| (name, false)))
-            {
-                let supertype = binary_name(&internal);
-                let class = self
-                    .load(&supertype, Some(&subtypes))
-                    .await?
-                    .ok_or_else(|| {
-                        failure(
-                            LinkageError::NoClassDefFound,
-                            format!("its supertype {supertype} is missing"),
-                            "add the JAR that has it",
-                        )
-                    })?;
-                if is_interface {
-                    interfaces.push(class);
-                } else {
-                    superclass = Some(class);
-                }
-            }
-        }
-        Ok(Arc::new(Class {
-            admitted,
-            loader: Arc::downgrade(&self.0),
-            superclass,
-            interfaces,
-        }))
-    }
-
-    /// Records a class, unless another task was first, and gives the one that stands.
-    fn publish(&self, class: Arc<Class>) -> Arc<Class> {
-        let mut classes = self.0.classes.write();
-        let standing = classes.entry(class.name().to_owned()).or_insert_with(|| {
-            self.0.counters.defined();
-            class
-        });
-        standing.clone()
-    }
-
-    fn not_found(&self, name: &str) -> Error {
-        Error::new(
-            ErrorKind::ClassNotFound,
-            name,
-            format_args!("loader {} finds no such class", self.name()),
-            "check the name and the class path",
-        )
+            })
     }
 }
 

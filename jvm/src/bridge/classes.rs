@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use classvault::name::package_of;
-use classvault::{Admitted, Found, PACKAGE_ATTRIBUTES, ProtectionDomain, Route};
+use classvault::{Admitted, Found, PACKAGE_ATTRIBUTES, ProtectionDomain};
 use foldhash::HashSet;
 use jni::objects::{JObject, JString};
 use jni::strings::JNIString;
@@ -51,7 +51,6 @@ impl<'a, 'local> Request<'a, 'local> {
 
     pub(super) fn load(&mut self) -> Outcome<JObject<'local>> {
         let package = package_of(&self.name);
-        let Route::ParentFirst = self.mount.delegation.route(package);
         let parent_comes_last = match &self.mount.jdk_packages {
             Some(packages) => !packages.contains(self.env, package)?,
             None => false,
