@@ -1,16 +1,246 @@
-use classvault::{Error, ErrorKind, Result};
+use std::ffi::OsString;
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-/// Not available yet
+use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
+use classvault::link::{self, Problem, parse_name_list};
+use classvault::text::{Printable, read_small_file};
+use classvault::{ClassLoader, Error, ErrorKind, Result, Root};
+use classvault_providers::jdk::JavaHome;
+use classvault_providers::open::Opener;
+use pollster::block_on;
+
+use crate::options::{Access, locations};
+use crate::output::{counted, print};
+
+/// Find link errors, without running anything
 #[derive(clap::Args)]
-pub struct Check {}
+pub struct Check {
+    /// Paths or URLs of the vaults, JARs and directories to check
+    #[arg(required = true)]
+    location: Vec<OsString>,
+
+    /// Local JARs and directories, as for `java -cp`, that supply classes but are not checked
+    #[arg(long, value_name = "PATHS")]
+    against: Vec<OsString>,
+
+    /// Check only the methods that the main class and the service providers can reach
+    #[arg(long)]
+    reachable: bool,
+
+    /// A class to start from, which implies --reachable [default: the first location's main class]
+    #[arg(long, value_name = "CLASS")]
+    main: Vec<String>,
+
+    /// Drop the problems in or about a class, or of an error; a final * matches any ending
+    #[arg(long, value_name = "PATTERN")]
+    ignore: Vec<String>,
+
+    /// A file of such patterns, one a line, with # comments
+    #[arg(long, value_name = "FILE")]
+    ignore_file: Vec<PathBuf>,
+
+    /// A package that the JVM will be told to export, as in java.base/sun.nio.ch
+    #[arg(long, value_name = "MODULE/PACKAGE")]
+    add_exports: Vec<String>,
+
+    /// The JDK or JRE to link against [default: JAVA_HOME, or that of the java on PATH]
+    #[arg(long, value_name = "DIR")]
+    java_home: Option<PathBuf>,
+
+    /// Admit JARs and directories that nobody has signed or pinned; never a bad signature
+    #[arg(long)]
+    allow_unsigned: bool,
+
+    /// Print the problems as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    access: Access,
+}
+
+/// What the locations hold, in a loader as `run` would have it.
+struct Program {
+    loader: ClassLoader,
+    checked_roots: usize,
+    main_class: Option<String>,
+}
+
+#[derive(serde::Serialize)]
+struct Report<'a> {
+    problems: &'a [Problem],
+}
 
 impl Check {
-    pub fn run(self) -> Result<std::process::ExitCode> {
-        Err(Error::new(
-            ErrorKind::Usage,
-            "check",
-            "is not available yet",
-            "use a later build",
-        ))
+    pub fn run(self) -> Result<ExitCode> {
+        let patterns = self.patterns()?;
+        // Freeing thousands of classes one by one would only delay the exit.
+        let program = ManuallyDrop::new(block_on(self.open())?);
+        let check = link::Check::new(&program.loader).only_first(program.checked_roots);
+        let check = patterns.into_iter().fold(check, link::Check::ignore);
+        let problems = if self.reachable || !self.main.is_empty() {
+            block_on(async {
+                check
+                    .reachable_from(&self.entry_points(&check, &program).await?)
+                    .await
+            })?
+        } else {
+            check.all()?
+        };
+        if self.json {
+            let report = serde_json::to_string_pretty(&Report {
+                problems: &problems,
+            });
+            print(report.expect("a report is plain data"))?;
+        } else {
+            print(describe(&problems))?;
+        }
+        Ok(ExitCode::from(u8::from(!problems.is_empty())))
     }
+
+    fn patterns(&self) -> Result<Vec<String>> {
+        let mut patterns = self.ignore.clone();
+        for path in &self.ignore_file {
+            patterns.extend(parse_name_list(
+                &read_small_file(path, MAX_CREDENTIAL_FILE_BYTES)?,
+                path.display(),
+            )?);
+        }
+        let is_invalid = |pattern: &&String| {
+            pattern
+                .strip_suffix('*')
+                .unwrap_or(pattern)
+                .contains(['*', '/'])
+        };
+        match patterns.iter().find(is_invalid) {
+            Some(pattern) => Err(Error::new(
+                ErrorKind::Usage,
+                pattern,
+                "is not a pattern to ignore",
+                "write a name with dots, and at most a final *, as in org.osgi.*",
+            )),
+            None => Ok(patterns),
+        }
+    }
+
+    async fn open(&self) -> Result<Program> {
+        let opener = Opener {
+            allow_unsigned: self.allow_unsigned,
+            ..self.access.opener()?
+        };
+        let (mut roots, mut main_classes) = (Vec::new(), Vec::new());
+        for location in locations(&self.location)? {
+            let opened = opener.open(&location).await?;
+            roots.extend(opened.roots);
+            main_classes.push(opened.main_class);
+        }
+        let checked_roots = roots.len();
+        for paths in &self.against {
+            roots.extend(opener.open_class_path(paths).await?.roots);
+        }
+        let jdk = JavaHome::find(self.java_home.as_deref())?
+            .platform_loader()
+            .await?;
+        let mut builder = ClassLoader::builder("application").parent(jdk);
+        for export in self
+            .add_exports
+            .iter()
+            .chain(&manifest_exports(roots.first()).await?)
+        {
+            let package = export
+                .split_once('/')
+                .map_or(&**export, |(_module, package)| package);
+            builder = builder.add_export(package.trim_end_matches("=ALL-UNNAMED"));
+        }
+        Ok(Program {
+            loader: builder.roots(roots).build(),
+            checked_roots,
+            main_class: main_classes.swap_remove(0),
+        })
+    }
+
+    async fn entry_points(
+        &self,
+        check: &link::Check<'_>,
+        program: &Program,
+    ) -> Result<Vec<String>> {
+        let mut classes = self.main.clone();
+        if classes.is_empty() {
+            classes.extend(
+                program
+                    .main_class
+                    .as_ref()
+                    .map(|name| name.replace('/', ".")),
+            );
+        }
+        classes.extend(check.service_providers().await?);
+        if classes.is_empty() {
+            let cause = "finds no main class and no service provider to start from";
+            return Err(Error::new(
+                ErrorKind::Usage,
+                "--reachable",
+                cause,
+                "name a class with --main",
+            ));
+        }
+        Ok(classes)
+    }
+}
+
+/// What a launcher exports to the application because its manifest asks for it.
+async fn manifest_exports(root: Option<&Root>) -> Result<Vec<String>> {
+    let Some(root) = root else {
+        return Ok(Vec::new());
+    };
+    let manifest = root.source.manifest().await?;
+    let lists = ["Add-Exports", "Add-Opens"]
+        .iter()
+        .filter_map(|name| manifest.as_ref()?.main().get(name));
+    Ok(lists
+        .flat_map(str::split_whitespace)
+        .map(str::to_owned)
+        .collect())
+}
+
+/// Each cause, followed by the places that it affects.
+fn describe(problems: &[Problem]) -> String {
+    if problems.is_empty() {
+        return "no problems".to_owned();
+    }
+    let mut paragraphs = Vec::new();
+    for group in problems
+        .chunk_by(|a, b| (a.error, &a.cause, &a.supplier) == (b.error, &b.cause, &b.supplier))
+    {
+        let mut lines = vec![format!(
+            "{}: {}",
+            group[0].error,
+            Printable(&group[0].cause)
+        )];
+        lines.extend(
+            group[0]
+                .supplier
+                .iter()
+                .map(|jar| format!("  expected from {}", Printable(jar))),
+        );
+        for problem in group {
+            let location = problem
+                .location
+                .as_ref()
+                .map(|jar| format!(" in {}", Printable(jar)));
+            lines.push(format!(
+                "  at {}{}",
+                problem.site(),
+                location.unwrap_or_default()
+            ));
+        }
+        paragraphs.push(lines.join("\n"));
+    }
+    let causes = counted(paragraphs.len(), "cause", "causes");
+    paragraphs.push(format!(
+        "{} with {causes}",
+        counted(problems.len(), "problem", "problems")
+    ));
+    paragraphs.join("\n\n")
 }
