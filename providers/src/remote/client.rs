@@ -85,6 +85,9 @@ fn build(options: &RemoteOptions, secure: bool) -> reqwest::Result<reqwest::Clie
         // Otherwise each retry would be sent down the same dead HTTP/2 connection.
         .http2_keep_alive_interval(options.stall_timeout / 2)
         .http2_keep_alive_timeout(options.stall_timeout / 2);
+    if !options.system_proxies {
+        builder = builder.no_proxy();
+    }
     if !secure {
         return builder.tls_certs_only([]).build();
     }

@@ -9,6 +9,7 @@ mod client;
 mod credentials;
 mod direct;
 mod failure;
+mod fetched;
 mod ledger;
 mod opening;
 mod options;
@@ -28,7 +29,7 @@ use tokio::sync::oneshot;
 pub use address::is_http;
 pub use cache::{Cache, CachedItem, Usage};
 pub use credentials::Credentials;
-pub use opening::{Fetched, Freshness};
+pub use fetched::{Fetched, Freshness};
 pub use options::{ClientCertificate, FetchMode, Notify, RemoteOptions};
 
 use client::Client;

@@ -11,12 +11,11 @@ use tokio::time::timeout;
 
 use super::blocks::Delivery;
 use super::cache::{Record, Served};
-use super::failure::stalled;
+use super::failure::{stalled, unreachable};
 use super::transfer::{Answer, Transfer, restarting};
 use super::validators::Validators;
-use super::{Context, FetchMode, Remote};
-use crate::transport::{MemoryFile, ReadAt};
-use crate::vault::{BlockStore, Front, Release, is_vault};
+use super::{Context, FetchMode, Freshness};
+use crate::vault::{Front, Release, is_vault};
 
 /// What a lazy first request asks for: the front and index of a small application.
 const LAZY_FIRST_BYTES: u64 = 64 << 10;
@@ -24,183 +23,95 @@ const LAZY_FIRST_BYTES: u64 = 64 << 10;
 /// A new release's front and index are expected to be at most this much larger than the last one's.
 const GROWTH_BYTES: u64 = 2 << 10;
 
-/// What a URL holds.
-pub enum Fetched {
-    /// A verified release, and its blocks.
-    Vault(Box<Release>, Arc<dyn BlockStore>),
-    /// Any other file, whole. Nothing has vouched for it yet.
-    File(Arc<dyn ReadAt>),
-}
-
-/// Whether the server had a say in what was opened.
-#[derive(Debug, Clone)]
-pub enum Freshness {
-    /// The server sent it, or confirmed the cached copy.
-    Current,
-    /// It is the cached copy, because the network is not to be used.
-    Offline,
-    /// It is the cached copy, because of this outage.
-    Unreachable(Error),
-}
-
-impl Remote {
-    /// Opens a vault, under the trust, expiry and rollback rules, or else downloads a whole file.
-    /// Each call asks the server again.
-    pub async fn open(&self, url: &Url, trust: &Trust) -> Result<(Fetched, Freshness)> {
-        let trust = trust.clone();
-        let (opened, freshness) = self
-            .run(url, async move |context, url| {
-                Opening::new(&context, &url, Some(&trust)).run().await
-            })
-            .await?;
-        let fetched = match opened {
-            Opened::Vault(release, delivery) => {
-                Fetched::Vault(release, delivery.into_store(self.clone()))
-            }
-            Opened::File(bytes) => Fetched::File(Arc::new(MemoryFile::new(url.clone(), bytes))),
-        };
-        Ok((fetched, freshness))
-    }
-
-    /// Downloads a whole JAR, or revalidates the cached copy.
-    pub async fn file(&self, url: &Url) -> Result<Arc<dyn ReadAt>> {
-        let opening = self.run(url, async |context, url| {
-            Opening::new(&context, &url, None).run().await
-        });
-        match opening.await?.0 {
-            Opened::File(bytes) => Ok(Arc::new(MemoryFile::new(url.clone(), bytes))),
-            Opened::Vault(..) => unreachable!("no release is verified without trust"),
-        }
-    }
-}
-
-enum Opened {
-    Vault(Box<Release>, Delivery),
+/// What is at a URL. `V` is how far a vault has got: parsed, verified, or on its way.
+#[derive(Clone)]
+pub enum Found<V> {
+    Vault(Box<V>),
     File(Bytes),
+    /// Nothing, where the caller allows for that.
+    Absent,
 }
 
-/// A copy from the cache or the server that has passed every rule.
-enum Accepted {
-    Vault(Box<Release>),
-    File(Bytes),
+pub struct Opening {
+    pub context: Arc<Context>,
+    pub url: Url,
+    pub trust: Trust,
+    /// Whether 404 and 410 are an answer, to be remembered like any other, rather than an error.
+    pub is_optional: bool,
 }
 
-enum Reply {
-    NotModified,
-    Front(Box<Front>),
-    File(Bytes),
-}
-
-struct Opening<'a> {
-    context: &'a Arc<Context>,
-    url: &'a Url,
-    /// Without it, everything is a plain file.
-    trust: Option<&'a Trust>,
-    record: Option<Record>,
-}
-
-impl<'a> Opening<'a> {
-    fn new(context: &'a Arc<Context>, url: &'a Url, trust: Option<&'a Trust>) -> Self {
-        Self {
-            context,
-            url,
-            trust,
-            record: context.cache.record(url),
-        }
-    }
-
-    async fn run(self) -> Result<(Opened, Freshness)> {
-        let cached = self.cached();
+impl Opening {
+    pub async fn run(self) -> Result<(Found<(Release, Delivery)>, Freshness)> {
+        let record = self.context.cache.record(&self.url);
+        let cached = record.as_ref().and_then(|record| self.cached(record));
         let has_copy = matches!(cached, Some(Ok(_)));
-        let outage = match restarting(|| self.ask(has_copy)).await {
-            Ok((reply, transfer)) => {
-                let accepted = match reply {
-                    Reply::NotModified => {
-                        cached.unwrap_or_else(|| unreachable!("only a copy is revalidated"))
-                    }
-                    Reply::File(bytes) => self
-                        .accept_file(bytes)
-                        .inspect(|file| self.keep(file, &transfer)),
-                    Reply::Front(front) => match self.accept_front(*front, transfer.size) {
-                        // A mirror that lags is no reason to refuse the newer copy that is here.
-                        Err(lag)
-                            if has_copy
-                                && transfer.servers.on_mirror()
-                                && lag.kind() == ErrorKind::Stale =>
-                        {
-                            let cause =
-                                format!("cannot be reached, and its mirror {}", lag.reason());
-                            return self
-                                .fall_back(cached, super::failure::unreachable(self.url, cause))
-                                .await;
-                        }
-                        accepted => accepted.inspect(|release| self.keep(release, &transfer)),
-                    },
-                };
-                return Ok((
-                    self.deliver(accepted?, transfer, true).await?,
-                    Freshness::Current,
-                ));
+        let (found, transfer, freshness) = match (self.ask(record, has_copy).await, cached) {
+            (Ok((Some(fresh), transfer)), _) => (fresh, transfer, Freshness::Current),
+            (Ok((None, transfer)), Some(copy)) => (copy?, transfer, Freshness::Current),
+            (Ok((None, _)), None) => return Err(unreachable(&self.url, "the server sent no file")),
+            (Err(outage), Some(copy)) if outage.kind() == ErrorKind::Unreachable => {
+                let copy = copy?;
+                let freshness = self.announce(&copy, outage);
+                (copy, Transfer::new(&self.context, &self.url), freshness)
             }
-            Err(error) if error.kind() == ErrorKind::Unreachable => error,
-            Err(refusal) => return Err(refusal),
+            (Err(error), _) => return Err(error),
         };
-        self.fall_back(cached, outage).await
+        let found = match found {
+            Found::Absent => Found::Absent,
+            Found::File(bytes) => Found::File(bytes),
+            Found::Vault(release) => {
+                let reachable = matches!(freshness, Freshness::Current);
+                let delivery = Delivery::start(&self.context, &release, transfer, reachable);
+                if self.context.options.fetch == FetchMode::First {
+                    delivery.complete().await?;
+                }
+                Found::Vault(Box::new((*release, delivery)))
+            }
+        };
+        Ok((found, freshness))
     }
 
-    async fn fall_back(
-        &self,
-        cached: Option<Result<Accepted>>,
-        outage: Error,
-    ) -> Result<(Opened, Freshness)> {
-        let copy = cached.ok_or_else(|| outage.clone())??;
-        let what = match &copy {
-            Accepted::Vault(release) => format!("release {}", release.header().serial),
-            Accepted::File(_) => "copy".to_owned(),
-        };
-        let opened = self
-            .deliver(copy, Transfer::new(self.context, self.url), false)
-            .await?;
+    fn announce(&self, copy: &Found<Release>, outage: Error) -> Freshness {
         if self.context.options.offline {
-            return Ok((opened, Freshness::Offline));
+            return Freshness::Offline;
         }
-        self.context.notify(format_args!(
-            "{}: {}; using the cached {what}",
-            shown(self.url),
-            outage.reason()
-        ));
-        Ok((opened, Freshness::Unreachable(outage)))
+        let what = match copy {
+            Found::Vault(release) => format!("release {}", release.header().serial),
+            Found::File(_) => "copy".to_owned(),
+            Found::Absent => "answer that there is no such file".to_owned(),
+        };
+        let (url, reason) = (shown(&self.url), outage.reason());
+        self.context.notify(format_args!("{url}: {reason}; using the cached {what}"));
+        Freshness::Unreachable(outage)
     }
 
     /// The cached copy, if there is one, or why it may not be used.
-    fn cached(&self) -> Option<Result<Accepted>> {
-        let (record, cache) = (self.record.as_ref()?, &self.context.cache);
-        if let Served::File { digest, size } = &record.served {
-            let bytes = cache
-                .file(digest, *size)
-                .filter(|bytes| self.trust.is_none() || !is_vault(bytes))?;
-            return Some(self.accept_file(bytes));
-        }
-        let front = self.trust.and(record.front(self.url))?;
-        let index = &front.header().blocks[0];
-        cache
-            .has(index.digest(), index.size())
-            .then(|| self.accept_front(front.clone(), None))
+    fn cached(&self, record: &Record) -> Option<Result<Found<Release>>> {
+        let cache = &self.context.cache;
+        let copy = match &record.served {
+            Served::Nothing => self.is_optional.then_some(Found::Absent)?,
+            Served::File { digest, size } => Found::File(cache.file(digest, *size)?),
+            Served::Vault { .. } => {
+                let front = record.front(&self.url).filter(|front| front.signer().is_ok())?;
+                let index = &front.header().blocks[0];
+                cache.has(index.digest(), index.size()).then(|| Found::Vault(Box::new(front)))?
+            }
+        };
+        Some(self.accept(copy, None))
     }
 
-    fn accept_file(&self, bytes: Bytes) -> Result<Accepted> {
-        if let Some(trust) = self.trust {
-            self.context.ledger.accept_jar(self.url, trust)?;
-        }
-        Ok(Accepted::File(bytes))
-    }
-
-    fn accept_front(&self, front: Front, size: Option<u64>) -> Result<Accepted> {
-        let nobody = Trust::default();
-        let trust = self.trust.unwrap_or(&nobody);
-        let release = front.verify(trust)?;
+    /// Applies the rules, alike to what is cached and what is fresh.
+    fn accept(&self, found: Found<Front>, size: Option<u64>) -> Result<Found<Release>> {
+        let release = match found {
+            Found::Absent => return Ok(Found::Absent),
+            Found::File(bytes) => {
+                self.context.ledger.accept_jar(&self.url, &self.trust)?;
+                return Ok(Found::File(bytes));
+            }
+            Found::Vault(front) => front.verify(&self.trust)?,
+        };
         size.map_or(Ok(()), |size| release.front().check_size(size))?;
-        if let Some(seen) = self.context.ledger.accept(&release, trust)? {
+        if let Some(seen) = self.context.ledger.accept(&release, &self.trust)? {
             let (context, url) = (self.context.clone(), self.url.clone());
             self.context.disk.queue(move || {
                 if let Err(error) = context.ledger.save(&url, seen) {
@@ -208,129 +119,95 @@ impl<'a> Opening<'a> {
                 }
             });
         }
-        Ok(Accepted::Vault(Box::new(release)))
+        Ok(Found::Vault(Box::new(release)))
     }
 
-    async fn ask(&self, has_copy: bool) -> Result<(Reply, Transfer)> {
-        let options = &self.context.options;
-        let mut transfer = Transfer::new(self.context, self.url);
-        let validators = self
-            .record
-            .as_ref()
-            .filter(|_| has_copy)
-            .map(|record| record.validators.clone());
-        if let Some(length) = self.first_request_length() {
-            transfer.aim(0..length);
+    /// What the server has, unless that is the cached copy.
+    async fn ask(&self, record: Option<Record>, has_copy: bool) -> Result<(Option<Found<Release>>, Transfer)> {
+        let length = self.first_request_length(record.as_ref());
+        let copy = record.as_ref().filter(|_| has_copy).map(|record| &record.validators);
+        let (found, transfer) = restarting(|| self.download(length, copy)).await?;
+        let fresh = found.map(|found| self.accept(found, transfer.size)).transpose();
+        let fresh = fresh.map_err(|error| match error.kind() {
+            // A mirror that lags is no reason to refuse the newer copy that is here.
+            ErrorKind::Stale if has_copy && transfer.servers.on_mirror() => {
+                unreachable(&self.url, format_args!("cannot be reached, and its mirror {}", error.reason()))
+            }
+            _ => error,
+        })?;
+        if let Some(fresh) = &fresh {
+            self.keep(fresh.clone(), transfer.validators.clone(), record);
         }
-        let reply = if let Some(validators) = &validators {
-            transfer.servers.hurry(options);
-            let reply = timeout(
-                options.patience,
-                self.first_bytes(&mut transfer, validators),
-            )
-            .await;
-            transfer.servers.persist(options);
-            reply.map_err(|_| stalled(self.url, options.patience))??
-        } else {
-            self.first_bytes(&mut transfer, &Validators::default())
-                .await?
-        };
-        let reply = match reply {
-            Reply::File(start) => Reply::File(
-                transfer
-                    .read_to_end(start.into(), MAX_REMOTE_JAR_BYTES)
-                    .await?,
-            ),
-            reply => reply,
-        };
-        Ok((reply, transfer))
+        Ok((fresh, transfer))
     }
 
     /// A client that has most blocks already asks for the front and index only. Any other asks for
     /// everything, so that the start-up blocks follow them with no round trip between.
-    fn first_request_length(&self) -> Option<u64> {
-        self.trust?;
-        let earlier = match &self.record {
-            Some(record) => record.front(self.url),
-            None => self
-                .context
-                .cache
-                .related_record(self.url)
-                .and_then(|record| record.front(self.url)),
+    fn first_request_length(&self, record: Option<&Record>) -> Option<u64> {
+        let earlier = match record {
+            Some(record) => record.front(&self.url),
+            None => self.context.cache.related_record(&self.url).and_then(|record| record.front(&self.url)),
         };
         let is_lazy = self.context.options.fetch == FetchMode::Lazy;
         let length = earlier.map(|front| front.header().blocks[0].range().end + GROWTH_BYTES);
         length.or(is_lazy.then_some(LAZY_FIRST_BYTES))
     }
 
+    /// Downloads a vault's front or a whole file.
+    async fn download(&self, length: Option<u64>, copy: Option<&Validators>) -> Result<(Option<Found<Front>>, Transfer)> {
+        let options = &self.context.options;
+        let mut transfer = Transfer::new(&self.context, &self.url);
+        if let Some(length) = length {
+            transfer.aim(0..length);
+        }
+        let mut found = if let Some(copy) = copy {
+            transfer.servers.hurry(options);
+            let found = timeout(options.patience, self.first_bytes(&mut transfer, copy)).await;
+            transfer.servers.persist(options);
+            found.map_err(|_| stalled(&self.url, options.patience))??
+        } else {
+            self.first_bytes(&mut transfer, &Validators::default()).await?
+        };
+        if let Some(Found::File(bytes)) = &mut found {
+            *bytes = transfer.read_to_end(bytes.to_vec(), MAX_REMOTE_JAR_BYTES).await?;
+        }
+        Ok((found, transfer))
+    }
+
     /// Reads a vault's front, or the start of another file.
-    async fn first_bytes(&self, transfer: &mut Transfer, cached: &Validators) -> Result<Reply> {
-        match transfer.start(cached).await? {
+    async fn first_bytes(&self, transfer: &mut Transfer, copy: &Validators) -> Result<Option<Found<Front>>> {
+        match transfer.start(copy).await? {
+            Answer::Absent(_) if self.is_optional => return Ok(Some(Found::Absent)),
             Answer::Absent(error) => return Err(error),
-            Answer::NotModified => return Ok(Reply::NotModified),
+            Answer::NotModified => return Ok(None),
             Answer::Content => {}
         }
         let start = transfer.sniff().await?;
-        Ok(match self.trust {
-            Some(_) if is_vault(&start) => {
-                Reply::Front(Box::new(transfer.read_front(start).await?))
-            }
-            _ => Reply::File(start.into()),
-        })
+        Ok(Some(if is_vault(&start) {
+            Found::Vault(Box::new(transfer.read_front(start).await?))
+        } else {
+            Found::File(start.into())
+        }))
     }
 
-    /// Records what the server sent.
-    fn keep(&self, accepted: &Accepted, transfer: &Transfer) {
-        let (url, validators, known) = (
-            self.url.clone(),
-            transfer.validators.clone(),
-            self.record.clone(),
-        );
-        let (bytes, is_front) = match accepted {
-            Accepted::Vault(release) => (release.front().bytes().clone(), true),
-            Accepted::File(bytes) => (bytes.clone(), false),
-        };
+    /// Records what the server sent, in place of what is `known`.
+    fn keep(&self, fresh: Found<Release>, validators: Validators, known: Option<Record>) {
+        let url = self.url.clone();
         self.context.write_cache(move |Context { cache, .. }| {
-            let served = if is_front {
-                Served::Vault {
-                    front: bytes.to_vec(),
-                }
-            } else {
-                let (digest, size) = (Sha256::digest(&bytes).into(), bytes.len() as u64);
-                Served::File { digest, size }
+            let served = match &fresh {
+                Found::Absent => Served::Nothing,
+                Found::Vault(release) => Served::Vault { front: release.front().bytes().to_vec() },
+                Found::File(bytes) => Served::File { digest: Sha256::digest(bytes).into(), size: bytes.len() as u64 },
             };
-            let record = Record {
-                url: shown(&url),
-                validators,
-                served,
-            };
+            let record = Record { url: shown(&url), validators, served };
             // The record goes first, so that making room for its parts spares them.
             if known.as_ref() != Some(&record) {
                 cache.store_record(&url, &record)?;
             }
-            match record.served {
-                Served::File { digest, size } if !cache.has(&digest, size) => {
-                    cache.store(&digest, &bytes)
-                }
+            match (record.served, fresh) {
+                (Served::File { digest, size }, Found::File(bytes)) if !cache.has(&digest, size) => cache.store(&digest, &bytes),
                 _ => Ok(()),
             }
         });
-    }
-
-    async fn deliver(
-        &self,
-        accepted: Accepted,
-        transfer: Transfer,
-        reachable: bool,
-    ) -> Result<Opened> {
-        let release = match accepted {
-            Accepted::File(bytes) => return Ok(Opened::File(bytes)),
-            Accepted::Vault(release) => release,
-        };
-        let delivery = Delivery::start(self.context, &release, transfer, reachable);
-        if self.context.options.fetch == FetchMode::First {
-            delivery.complete().await?;
-        }
-        Ok(Opened::Vault(release, delivery))
     }
 }

@@ -28,7 +28,7 @@ pub enum FetchMode {
     First,
 }
 
-/// The settings of a [`Remote`](super::Remote). Proxies come from the usual environment variables.
+/// The settings of a [`Remote`](super::Remote).
 #[derive(Clone)]
 pub struct RemoteOptions {
     /// The cache's folder, if not `classvault` in the user's cache directory.
@@ -50,6 +50,8 @@ pub struct RemoteOptions {
     /// Folders with copies of vaults and JARs under the same file names, or the URLs of such
     /// copies. They are asked in order when a file's own server cannot be reached.
     pub mirrors: Vec<Url>,
+    /// Whether to use the proxies that `http_proxy`, `https_proxy`, `all_proxy` and `no_proxy` name.
+    pub system_proxies: bool,
     /// How long a server may be silent. A transfer is given up after twice this without progress.
     pub stall_timeout: Duration,
     /// How long to wait for an answer when there is a cached copy to use instead.
@@ -70,6 +72,7 @@ impl Default for RemoteOptions {
             roots: Vec::new(),
             client_certificate: None,
             mirrors: Vec::new(),
+            system_proxies: true,
             stall_timeout: DEFAULT_STALL_TIMEOUT,
             patience: DEFAULT_PATIENCE,
             notify: Arc::new(|_| {}),

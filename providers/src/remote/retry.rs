@@ -101,7 +101,8 @@ impl Servers {
     /// server can refuse it: a mirror that does is just another that failed.
     pub async fn failed(&mut self, failure: Failure, began: Instant) -> Result<()> {
         let servers = self.count();
-        if !self.on_mirror() && failure.error.kind() != ErrorKind::Unreachable {
+        let kind = failure.error.kind();
+        if kind == ErrorKind::Stale || !self.on_mirror() && kind != ErrorKind::Unreachable {
             return Err(failure.error);
         }
         let streak = self.streak.get_or_insert_with(|| Streak {

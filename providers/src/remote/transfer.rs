@@ -194,12 +194,7 @@ impl Transfer {
         {
             self.body = None;
             let cause = "was replaced on the server while it was being read";
-            return Ok(Answer::Absent(Error::new(
-                ErrorKind::Stale,
-                shown(&url),
-                cause,
-                "try again",
-            )));
+            return Err(Error::new(ErrorKind::Stale, shown(&url), cause, "try again").into());
         }
         self.version = Some(version);
         Ok(Answer::Content)

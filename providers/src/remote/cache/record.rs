@@ -17,6 +17,7 @@ pub struct Record {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Served {
+    Nothing,
     Vault {
         #[serde(with = "crate::remote::as_hex")]
         front: Vec<u8>,
@@ -33,7 +34,7 @@ impl Record {
     pub fn front(&self, location: &Url) -> Option<Front> {
         match &self.served {
             Served::Vault { front } => Front::parse(front.clone().into(), location).ok(),
-            Served::File { .. } => None,
+            Served::File { .. } | Served::Nothing => None,
         }
     }
 

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use classvault::limits::network::ABANDONED_AFTER;
 use classvault::{Error, ErrorKind, Result};
 
-use super::{BLOCKS, Cache, PARTIAL, PARTIAL_PREFIX, RECORDS, Record, read_record};
+use super::{BLOCKS, Cache, PARTIAL, PARTIAL_PREFIX, RECORDS, Record, Served, read_record};
 
 /// The folder is measured again after this fraction of its limit has been written.
 const MEASUREMENTS_PER_FILL: u64 = 16;
@@ -63,7 +63,7 @@ impl Cache {
     /// The cached vaults and JARs, the most recently used first.
     pub fn list(&self) -> Result<Vec<CachedItem>> {
         let describe = |stored: Stored| {
-            let record = stored.record()?;
+            let record = stored.record().filter(|record| record.served != Served::Nothing)?;
             let (parts, front) = (record.parts(), record.listed_front());
             let cached = parts
                 .iter()
