@@ -1,1 +1,20 @@
-//! Delivery over HTTP.
+//! Delivery over HTTP: streaming, deltas, the cache, rollback, and networks that misbehave.
+
+mod cache;
+mod delivery;
+mod faults;
+mod fixture;
+mod http;
+mod jars;
+#[cfg(feature = "test-maven")]
+mod large_application;
+#[cfg(feature = "test-servers")]
+mod nginx;
+#[cfg(feature = "test-servers")]
+mod object_store;
+mod offline;
+mod proxy;
+mod rollback;
+mod running;
+mod serve;
+mod server;

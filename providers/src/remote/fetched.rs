@@ -55,12 +55,30 @@ impl Remote {
             Ok(Some((Fetched::File(file), _))) => Ok(Some(file)),
             Err(error) if error.kind() != ErrorKind::Untrusted => Err(error),
             // Only a vault is asked for a trusted signer here.
-            _ => Err(Error::new(ErrorKind::Damaged, shown(url), "is a vault, not a JAR", "give it as a location of its own")),
+            _ => Err(Error::new(
+                ErrorKind::Damaged,
+                shown(url),
+                "is a vault, not a JAR",
+                "give it as a location of its own",
+            )),
         }
     }
 
-    async fn find(&self, url: &Url, trust: Trust, is_optional: bool) -> Result<Option<(Fetched, Freshness)>> {
-        let opening = self.run(url, |context, url| Opening { context, url, trust, is_optional }.run());
+    async fn find(
+        &self,
+        url: &Url,
+        trust: Trust,
+        is_optional: bool,
+    ) -> Result<Option<(Fetched, Freshness)>> {
+        let opening = self.run(url, |context, url| {
+            Opening {
+                context,
+                url,
+                trust,
+                is_optional,
+            }
+            .run()
+        });
         let (found, freshness) = opening.await?;
         let fetched = match found {
             Found::Absent => return Ok(None),

@@ -81,7 +81,8 @@ impl Opening {
             Found::Absent => "answer that there is no such file".to_owned(),
         };
         let (url, reason) = (shown(&self.url), outage.reason());
-        self.context.notify(format_args!("{url}: {reason}; using the cached {what}"));
+        self.context
+            .notify(format_args!("{url}: {reason}; using the cached {what}"));
         Freshness::Unreachable(outage)
     }
 
@@ -92,9 +93,13 @@ impl Opening {
             Served::Nothing => self.is_optional.then_some(Found::Absent)?,
             Served::File { digest, size } => Found::File(cache.file(digest, *size)?),
             Served::Vault { .. } => {
-                let front = record.front(&self.url).filter(|front| front.signer().is_ok())?;
+                let front = record
+                    .front(&self.url)
+                    .filter(|front| front.signer().is_ok())?;
                 let index = &front.header().blocks[0];
-                cache.has(index.digest(), index.size()).then(|| Found::Vault(Box::new(front)))?
+                cache
+                    .has(index.digest(), index.size())
+                    .then(|| Found::Vault(Box::new(front)))?
             }
         };
         Some(self.accept(copy, None))
@@ -123,16 +128,26 @@ impl Opening {
     }
 
     /// What the server has, unless that is the cached copy.
-    async fn ask(&self, record: Option<Record>, has_copy: bool) -> Result<(Option<Found<Release>>, Transfer)> {
+    async fn ask(
+        &self,
+        record: Option<Record>,
+        has_copy: bool,
+    ) -> Result<(Option<Found<Release>>, Transfer)> {
         let length = self.first_request_length(record.as_ref());
-        let copy = record.as_ref().filter(|_| has_copy).map(|record| &record.validators);
+        let copy = record
+            .as_ref()
+            .filter(|_| has_copy)
+            .map(|record| &record.validators);
         let (found, transfer) = restarting(|| self.download(length, copy)).await?;
-        let fresh = found.map(|found| self.accept(found, transfer.size)).transpose();
+        let fresh = found
+            .map(|found| self.accept(found, transfer.size))
+            .transpose();
         let fresh = fresh.map_err(|error| match error.kind() {
             // A mirror that lags is no reason to refuse the newer copy that is here.
-            ErrorKind::Stale if has_copy && transfer.servers.on_mirror() => {
-                unreachable(&self.url, format_args!("cannot be reached, and its mirror {}", error.reason()))
-            }
+            ErrorKind::Stale if has_copy && transfer.servers.on_mirror() => unreachable(
+                &self.url,
+                format_args!("cannot be reached, and its mirror {}", error.reason()),
+            ),
             _ => error,
         })?;
         if let Some(fresh) = &fresh {
@@ -146,7 +161,11 @@ impl Opening {
     fn first_request_length(&self, record: Option<&Record>) -> Option<u64> {
         let earlier = match record {
             Some(record) => record.front(&self.url),
-            None => self.context.cache.related_record(&self.url).and_then(|record| record.front(&self.url)),
+            None => self
+                .context
+                .cache
+                .related_record(&self.url)
+                .and_then(|record| record.front(&self.url)),
         };
         let is_lazy = self.context.options.fetch == FetchMode::Lazy;
         let length = earlier.map(|front| front.header().blocks[0].range().end + GROWTH_BYTES);
@@ -154,7 +173,11 @@ impl Opening {
     }
 
     /// Downloads a vault's front or a whole file.
-    async fn download(&self, length: Option<u64>, copy: Option<&Validators>) -> Result<(Option<Found<Front>>, Transfer)> {
+    async fn download(
+        &self,
+        length: Option<u64>,
+        copy: Option<&Validators>,
+    ) -> Result<(Option<Found<Front>>, Transfer)> {
         let options = &self.context.options;
         let mut transfer = Transfer::new(&self.context, &self.url);
         if let Some(length) = length {
@@ -166,16 +189,23 @@ impl Opening {
             transfer.servers.persist(options);
             found.map_err(|_| stalled(&self.url, options.patience))??
         } else {
-            self.first_bytes(&mut transfer, &Validators::default()).await?
+            self.first_bytes(&mut transfer, &Validators::default())
+                .await?
         };
         if let Some(Found::File(bytes)) = &mut found {
-            *bytes = transfer.read_to_end(bytes.to_vec(), MAX_REMOTE_JAR_BYTES).await?;
+            *bytes = transfer
+                .read_to_end(bytes.to_vec(), MAX_REMOTE_JAR_BYTES)
+                .await?;
         }
         Ok((found, transfer))
     }
 
     /// Reads a vault's front, or the start of another file.
-    async fn first_bytes(&self, transfer: &mut Transfer, copy: &Validators) -> Result<Option<Found<Front>>> {
+    async fn first_bytes(
+        &self,
+        transfer: &mut Transfer,
+        copy: &Validators,
+    ) -> Result<Option<Found<Front>>> {
         match transfer.start(copy).await? {
             Answer::Absent(_) if self.is_optional => return Ok(Some(Found::Absent)),
             Answer::Absent(error) => return Err(error),
@@ -196,16 +226,29 @@ impl Opening {
         self.context.write_cache(move |Context { cache, .. }| {
             let served = match &fresh {
                 Found::Absent => Served::Nothing,
-                Found::Vault(release) => Served::Vault { front: release.front().bytes().to_vec() },
-                Found::File(bytes) => Served::File { digest: Sha256::digest(bytes).into(), size: bytes.len() as u64 },
+                Found::Vault(release) => Served::Vault {
+                    front: release.front().bytes().to_vec(),
+                },
+                Found::File(bytes) => Served::File {
+                    digest: Sha256::digest(bytes).into(),
+                    size: bytes.len() as u64,
+                },
             };
-            let record = Record { url: shown(&url), validators, served };
+            let record = Record {
+                url: shown(&url),
+                validators,
+                served,
+            };
             // The record goes first, so that making room for its parts spares them.
             if known.as_ref() != Some(&record) {
                 cache.store_record(&url, &record)?;
             }
             match (record.served, fresh) {
-                (Served::File { digest, size }, Found::File(bytes)) if !cache.has(&digest, size) => cache.store(&digest, &bytes),
+                (Served::File { digest, size }, Found::File(bytes))
+                    if !cache.has(&digest, size) =>
+                {
+                    cache.store(&digest, &bytes)
+                }
                 _ => Ok(()),
             }
         });

@@ -2,6 +2,7 @@
 
 mod class_file;
 mod jdk;
+mod link;
 pub mod maven;
 mod process;
 mod sandbox;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use class_file::empty_class;
 pub use jdk::Jdk;
+pub use link::{Link, LinkShape};
 pub use process::{Outcome, Run, Running};
 pub use sandbox::{Sandbox, zip};
 

@@ -63,7 +63,9 @@ impl Cache {
     /// The cached vaults and JARs, the most recently used first.
     pub fn list(&self) -> Result<Vec<CachedItem>> {
         let describe = |stored: Stored| {
-            let record = stored.record().filter(|record| record.served != Served::Nothing)?;
+            let record = stored
+                .record()
+                .filter(|record| record.served != Served::Nothing)?;
             let (parts, front) = (record.parts(), record.listed_front());
             let cached = parts
                 .iter()

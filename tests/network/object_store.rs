@@ -1,0 +1,146 @@
+//! A real S3-compatible store, SeaweedFS, with presigned URLs.
+
+use aws_lc_rs::hmac;
+use classvault::{Bytes, ErrorKind, Url};
+use classvault_providers::remote::FetchMode::{Background, Lazy};
+use classvault_test_support::{Run, Running, Sandbox};
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use crate::fixture::{App, Client, PART_BYTES, eventually};
+use crate::nginx::free_ports;
+
+const IDENTITIES: &str = r#"{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write"],
+    "credentials": [{"accessKey": "test", "secretKey": "secret"}]}]}"#;
+
+struct Store {
+    process: Option<Running>,
+    sandbox: Sandbox,
+    port: u16,
+}
+
+impl Store {
+    fn start() -> Self {
+        let (sandbox, ports) = (Sandbox::default(), free_ports::<8>());
+        sandbox.write("s3.json", IDENTITIES);
+        let mut weed = sandbox.command("weed");
+        weed.arg("server").args(
+            "-ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -dir=. -master.peers=none \
+             -master.volumeSizeLimitMB=16 -volume.minFreeSpace=0 -filer.localSocket=filer.sock \
+             -s3 -s3.config=s3.json -s3.localSocket=s3.sock -s3.port.iceberg=0 -s3.iam=false"
+                .split_whitespace(),
+        );
+        for (part, ports) in ["s3", "master", "volume", "filer"]
+            .iter()
+            .zip(ports.chunks(2))
+        {
+            weed.args([
+                format!("-{part}.port={}", ports[0]),
+                format!("-{part}.port.grpc={}", ports[1]),
+            ]);
+        }
+        let store = Self {
+            process: Some(weed.start()),
+            sandbox,
+            port: ports[0],
+        };
+        eventually("a bucket", || store.put("/apps", Bytes::new()));
+        store
+    }
+
+    /// AWS Signature Version 4, in the query.
+    fn presign(&self, method: &str, path: &str, seconds: u32) -> Url {
+        let time = Timestamp::now().strftime("%Y%m%dT%H%M%SZ").to_string();
+        let (scope, host) = (
+            format!("{}/us-east-1/s3/aws4_request", &time[..8]),
+            format!("127.0.0.1:{}", self.port),
+        );
+        let query = format!(
+            "X-Amz-Algorithm=AWS4-HMAC-SHA256&X-Amz-Credential=test%2F{}&X-Amz-Date={time}\
+             &X-Amz-Expires={seconds}&X-Amz-SignedHeaders=host",
+            scope.replace('/', "%2F")
+        );
+        let request = Sha256::digest(format!(
+            "{method}\n{path}\n{query}\nhost:{host}\n\nhost\nUNSIGNED-PAYLOAD"
+        ));
+        let message = format!(
+            "AWS4-HMAC-SHA256\n{time}\n{scope}\n{}",
+            hex::encode(request)
+        );
+        let signature =
+            scope
+                .split('/')
+                .chain([&*message])
+                .fold(b"AWS4secret".to_vec(), |key, text| {
+                    hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), text.as_bytes())
+                        .as_ref()
+                        .to_vec()
+                });
+        Url::parse(&format!(
+            "http://{host}{path}?{query}&X-Amz-Signature={}",
+            hex::encode(signature)
+        ))
+        .unwrap()
+    }
+
+    fn put(&self, path: &str, bytes: Bytes) -> bool {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
+        let client = reqwest::Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .build()
+            .unwrap();
+        let reply = runtime.block_on(async {
+            client
+                .put(self.presign("PUT", path, 600))
+                .body(bytes)
+                .send()
+                .await
+        });
+        reply.is_ok_and(|reply| reply.status().is_success())
+    }
+
+    fn publish(&self, app: &App) {
+        let vault = app.pack();
+        eventually("an upload", || self.put("/apps/app.vault", vault.clone()));
+    }
+}
+
+#[test]
+fn cold_warm_update_and_outage_with_presigned_urls() {
+    let old = App::runnable(20).starting_with([9]);
+    let (new, mut store) = (old.changing(4), Store::start());
+    // Each start has a URL of its own.
+    let [cold, warm, update, rollback, outage] =
+        [601, 602, 603, 604, 605].map(|seconds| store.presign("GET", "/apps/app.vault", seconds));
+    let client = Client::new(Background);
+    store.publish(&old);
+    client.gets(&cold, &old);
+    Client::new(Lazy).gets(&cold, &old);
+    assert_eq!(client.gets(&warm, &old), 0);
+    assert_eq!(
+        store
+            .sandbox
+            .open("run", &format!("{warm} -- 015.bin"))
+            .succeeds(),
+        old.printed(15) + "\n"
+    );
+
+    store.publish(&new);
+    assert!(client.gets(&update, &new) < PART_BYTES as u64 + 10_000);
+    let forged = Url::parse(&update.as_str().replace("Expires=603", "Expires=9999")).unwrap();
+    assert!(
+        !client
+            .refuses(&forged, ErrorKind::Io, "403")
+            .to_string()
+            .contains("X-Amz")
+    );
+    store.publish(&old);
+    client.refuses(&rollback, ErrorKind::Stale, "rolled back");
+    store.process.take();
+    client.gets(&outage, &new);
+    client.assert_notice("using the cached release 2");
+}

@@ -1,0 +1,136 @@
+//! No going back.
+
+use std::fs;
+
+use classvault::ErrorKind;
+use classvault_providers::keys;
+use classvault_providers::remote::FetchMode::First;
+use classvault_test_support::{project, zip};
+
+use crate::fixture::{App, Client, assert_error, example, open};
+use crate::server::Server;
+
+/// A client that has seen release 2, and the two releases.
+fn updated() -> (Server, Client, App, App) {
+    let old = App::of(1);
+    let new = old.changing(0);
+    let ((server, url), client) = (new.serve(), Client::new(First));
+    client.gets(&url, &new);
+    (server, client, old, new)
+}
+
+#[test]
+fn a_lower_serial_is_refused_whatever_the_query_or_the_cache() {
+    let (server, mut client, old, _) = updated();
+    let url = server.put("app.vault", old.pack());
+    client.refuses(&url, ErrorKind::Stale, "has serial 1, and 2 was seen");
+    client.refuses(
+        &server.url("app.vault?ticket=2"),
+        ErrorKind::Stale,
+        "rolled back",
+    );
+    client.cache().clean().unwrap();
+    client.options.cache_dir = Some(client.sandbox.path("elsewhere"));
+    client.refuses(&url, ErrorKind::Stale, "rolled back");
+}
+
+#[test]
+fn a_publisher_rolls_back_with_a_new_serial_and_another_url_has_its_own_record() {
+    let (server, client, mut old, _) = updated();
+    client.gets(&server.put("archive/app.vault", old.pack()), &old);
+    old.serial = 3;
+    client.gets(&server.put("app.vault", old.pack()), &old);
+}
+
+#[test]
+fn the_record_is_of_the_url_before_redirects() {
+    let (server, client, old, _) = updated();
+    server.put("moved.vault", old.pack());
+    server.script(|request, reply| {
+        if request.target == "/app.vault" {
+            reply.fail(302);
+            reply.headers.push(("location", "moved.vault".into()));
+        }
+    });
+    client.refuses(&server.url("app.vault"), ErrorKind::Stale, "rolled back");
+}
+
+#[test]
+fn the_same_serial_with_other_content_is_refused() {
+    let (server, client, mut old, new) = updated();
+    old.serial = new.serial;
+    client.refuses(
+        &server.put("app.vault", old.pack()),
+        ErrorKind::Stale,
+        "differs from the release",
+    );
+}
+
+#[test]
+fn another_name_or_a_jar_is_refused_at_the_very_same_url_only() {
+    let (server, client, old, _) = updated();
+    let url = server.put("app.vault", zip([("a.txt", "a")]));
+    client.refuses(&url, ErrorKind::Stale, "is not a vault");
+    server.put(
+        "app.vault",
+        old.pack_with(&project("keys-example"), |vault| {
+            vault.name = "other".into()
+        }),
+    );
+    client.refuses(&url, ErrorKind::Stale, "served \"app\" before");
+    client.gets(&server.url("app.vault?product=other"), &old);
+}
+
+#[test]
+fn a_signer_is_forgotten_only_while_it_is_not_trusted() {
+    let (server, mut client, old, _) = updated();
+    let successor = client.sandbox.path("successor");
+    keys::generate(&successor, "successor").unwrap();
+    let url = server.put("app.vault", old.pack_with(&successor, |_| ()));
+    let both = vec![successor.join("signer.crt"), example("signer.crt")];
+    client.trusted = both.clone();
+    client.refuses(&url, ErrorKind::Stale, "rolled back");
+    client.trusted.pop();
+    client.gets(&url, &old);
+    client.trusted = both;
+    client.refuses(&url, ErrorKind::Stale, "rolled back");
+}
+
+#[test]
+fn an_untrusted_release_leaves_no_record() {
+    let (server, client, _, new) = updated();
+    let stranger = client.sandbox.path("stranger");
+    keys::generate(&stranger, "stranger").unwrap();
+    let url = server.put(
+        "app.vault",
+        new.pack_with(&stranger, |vault| vault.serial = u64::MAX),
+    );
+    client.refuses(&url, ErrorKind::Untrusted, "not trusted");
+    let next = new.changing(0);
+    client.gets(&server.put("app.vault", next.pack()), &next);
+}
+
+#[test]
+fn a_damaged_record_stops_the_start() {
+    let (server, client, ..) = updated();
+    for file in fs::read_dir(client.sandbox.path("home/state/classvault/releases")).unwrap() {
+        fs::write(file.unwrap().path(), "[{").unwrap();
+    }
+    client.refuses(
+        &server.url("app.vault"),
+        ErrorKind::Damaged,
+        "record of seen releases",
+    );
+}
+
+#[test]
+fn a_process_that_cannot_save_the_record_says_so_and_still_remembers() {
+    let (server, mut client, old, _) = updated();
+    client.options.state_dir = Some(client.sandbox.write("a-file", ""));
+    let (opener, url) = (client.opener(), server.url("app.vault"));
+    open(&opener, &url).unwrap();
+    server.put("app.vault", old.pack());
+    assert_error(open(&opener, &url), ErrorKind::Stale, "rolled back");
+    drop(opener);
+    client.assert_notice("rollback will go unnoticed");
+}
