@@ -28,18 +28,9 @@ pub struct Access {
 
 impl Access {
     /// Reads the files. A passphrase that was not given is asked for when a vault needs it.
-    pub fn opener(&self) -> Result<Opener> {
-        self.opener_with(self.passphrase()?)
-    }
-
-    /// An opener whose login, if it names no server, goes to that of `locations`.
+    /// A login that names no server is for that of `locations`.
     pub fn opener_for(&self, locations: &[Url]) -> Result<Opener> {
         self.opener_at(locations, self.passphrase()?)
-    }
-
-    /// For a caller that has read the passphrase, since a pipe gives it only once.
-    pub fn opener_with(&self, passphrase: Option<Passphrase>) -> Result<Opener> {
-        self.opener_at(&[], passphrase)
     }
 
     /// For a caller that has read the passphrase, since a pipe gives it only once.

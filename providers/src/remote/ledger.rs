@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use classvault::limits::network::MAX_REMEMBERED_QUERIES;
-use classvault::security::Trust;
+use classvault::security::{Certificate, Trust};
 use classvault::text::shown;
 use classvault::{Error, ErrorKind, Result, Url};
 use parking_lot::Mutex;
@@ -17,7 +17,7 @@ use super::address::{file_key, place_key};
 use super::cache::create_private_folder;
 use super::failure::homeless;
 use crate::atomic::{Access, AtomicFile};
-use crate::vault::{Front, Release};
+use crate::vault::Release;
 
 /// One file for each URL without its query, and in it one entry for each vault name and signer.
 pub struct Ledger {
@@ -33,12 +33,9 @@ pub struct Seen {
     #[serde(with = "crate::remote::as_hex")]
     digest: [u8; 32],
     #[serde(with = "crate::remote::as_hex")]
-    public_key: Vec<u8>,
+    certificate: Vec<u8>,
     /// The [`file_key`]s of the URLs that served this name.
     files: Vec<String>,
-    /// Trust judges only verified signers, so the proof is kept.
-    #[serde(with = "crate::remote::as_hex")]
-    front: Vec<u8>,
 }
 
 impl Seen {
@@ -48,18 +45,14 @@ impl Seen {
             name: front.header().name.clone(),
             serial: front.header().serial,
             digest: front.digest(),
-            public_key: release.signer().certificate().public_key().to_vec(),
+            certificate: release.signer().certificate().der().to_vec(),
             files: vec![file_key(front.location())],
-            front: front.bytes().to_vec(),
         }
     }
 
     /// Otherwise a stolen key's highest serial would lock out the key that replaces it.
-    fn is_still_trusted(&self, url: &Url, trust: &Trust) -> bool {
-        let front = Front::parse(self.front.clone().into(), url);
-        front
-            .and_then(|front| front.verify_ignoring_expiry(trust))
-            .is_ok()
+    fn is_still_trusted(&self, trust: &Trust) -> bool {
+        Certificate::from_der(&self.certificate).is_ok_and(|leaf| trust.knows(&leaf, &self.name))
     }
 
     /// Why `next` may not follow this release.
@@ -91,7 +84,7 @@ impl Seen {
     fn merge_into(mut self, all: &mut Vec<Self>) -> bool {
         let same = all
             .iter_mut()
-            .find(|seen| seen.name == self.name && seen.public_key == self.public_key);
+            .find(|seen| seen.name == self.name && seen.certificate == self.certificate);
         let Some(known) = same else {
             all.push(self);
             return true;
@@ -136,9 +129,8 @@ impl Ledger {
     pub fn accept(&self, release: &Release, trust: &Trust) -> Result<Option<Seen>> {
         let (url, next) = (release.front().location(), Seen::of(release));
         let mut saved = self.check(url, |seen| {
-            let objection = seen.objection(&next)?;
-            (seen.public_key == next.public_key || seen.is_still_trusted(url, trust))
-                .then_some(objection)
+            seen.objection(&next)
+                .filter(|_| seen.is_still_trusted(trust))
         })?;
         let is_new_here = next
             .clone()
@@ -150,7 +142,7 @@ impl Ledger {
     pub fn accept_jar(&self, url: &Url, trust: &Trust) -> Result<()> {
         let file = file_key(url);
         let objection = |seen: &Seen| {
-            (seen.files.contains(&file) && seen.is_still_trusted(url, trust)).then(|| {
+            (seen.files.contains(&file) && seen.is_still_trusted(trust)).then(|| {
                 format!(
                     "is not a vault, but this URL served the vault \"{}\" before",
                     seen.name
