@@ -4,6 +4,10 @@
 /// million entries; the Kotlin compiler has 35,000.
 pub const MAX_CENTRAL_DIRECTORY_BYTES: u64 = 256 << 20;
 
+/// The directories above one entry. A class path indexes each of them, which costs the square of
+/// this. Real JARs stay under 30.
+pub const MAX_ENTRY_DEPTH: usize = 256;
+
 /// DEFLATE spends at least two bits on 258 bytes, so a larger declared ratio is a lie.
 pub const MAX_DEFLATE_RATIO: u64 = 1032;
 

@@ -6,7 +6,6 @@ use der::oid::ObjectIdentifier;
 use der::oid::db::rfc5280::{ID_KP_CODE_SIGNING, ID_KP_TIME_STAMPING};
 use rustls_pki_types::{CertificateDer, UnixTime};
 use webpki::{ALL_VERIFICATION_ALGS, EndEntityCert, KeyUsage, anchor_from_trusted_cert};
-use x509_cert::ext::pkix::ExtendedKeyUsage;
 
 use super::subject::Subject;
 use super::{Certificate, Signer, Timestamp};
@@ -73,10 +72,7 @@ fn validate(
     time: jiff::Timestamp,
 ) -> Result<(), String> {
     // The leaf must have the usage. A CA without the extension is not limited.
-    let usages = chain[0].x509().tbs_certificate().get_extension();
-    if !matches!(usages, Ok(Some((_, ExtendedKeyUsage(list)))) if list.contains(usage))
-        || !chain[0].may_sign()
-    {
+    if !chain[0].purposes().contains(usage) || !chain[0].may_sign() {
         let purpose = if *usage == CODE_SIGNING {
             "code signing"
         } else {

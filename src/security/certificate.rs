@@ -2,9 +2,10 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use der::oid::ObjectIdentifier;
 use der::{Decode, Encode};
 use sha2::{Digest, Sha256};
-use x509_cert::ext::pkix::KeyUsage;
+use x509_cert::ext::pkix::{ExtendedKeyUsage, KeyUsage};
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
 use super::{pem_blocks, wrong_file};
@@ -91,6 +92,14 @@ impl Certificate {
     /// Whether its issuer's name is the subject of `other`. That proves nothing.
     pub(super) fn names_as_issuer(&self, other: &Self) -> bool {
         self.x509().tbs_certificate().issuer() == other.x509().tbs_certificate().subject()
+    }
+
+    /// Its extended key usages.
+    pub(super) fn purposes(&self) -> Vec<ObjectIdentifier> {
+        match self.x509().tbs_certificate().get_extension() {
+            Ok(Some((_, ExtendedKeyUsage(purposes)))) => purposes,
+            _ => Vec::new(),
+        }
     }
 
     /// Whether its key usage, if it has one, allows signing data.

@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use der::oid::db::rfc5280::ID_KP_TIME_STAMPING;
+use memchr::memmem;
 use url::Url;
 use zeroize::Zeroizing;
 
@@ -49,7 +51,12 @@ impl Trust {
             FileKind::Keystore | FileKind::JksKeystore => {
                 pinned(keystore::trusted_certificates(&bytes, password, path)?)
             }
-            FileKind::OtherText => policy::parse(decode(&bytes, path.display())?, path)?,
+            // A policy in another encoding gets the message that says so.
+            kind if kind == FileKind::OtherText
+                || memmem::find(&bytes, b"[[signer]]").is_some() =>
+            {
+                policy::parse(decode(&bytes, path.display())?, path)?
+            }
             _ => {
                 let remedy = "give the signer's certificate, a truststore or a trust policy";
                 return Err(wrong_file(path.display(), &bytes, remedy));
@@ -136,9 +143,13 @@ impl Trust {
     }
 }
 
-/// A file's certificates without the CAs that are there only as another one's chain.
+/// A file's certificates without those that came along with a signer's: the CAs of another one's
+/// chain, and the timestamp authority that `keytool -printcert -jarfile` prints too.
 pub(super) fn leaves(all: Vec<Certificate>) -> Vec<Certificate> {
     let issued: Vec<_> = all.iter().filter(|it| !it.names_as_issuer(it)).collect();
-    let is_leaf = |it: &&Certificate| !issued.iter().any(|other| other.names_as_issuer(it));
+    let is_leaf = |it: &&Certificate| {
+        !issued.iter().any(|other| other.names_as_issuer(it))
+            && it.purposes() != [ID_KP_TIME_STAMPING]
+    };
     all.iter().filter(is_leaf).cloned().collect()
 }

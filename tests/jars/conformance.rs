@@ -58,6 +58,27 @@ fn link_errors_in_the_jvm() {
     check_in_the_jvm("link-*");
 }
 
+#[test]
+fn a_damaged_jar_that_the_jdk_passes_over_is_refused() {
+    let cases = cases(&Jdk::standard());
+    for (jar, message) in [
+        (
+            "jar-unusable-entries/cut.jar",
+            "is not a JAR, or is cut short",
+        ),
+        (
+            "jar-unusable-entries/text.jar",
+            "is not a JAR, or is cut short",
+        ),
+        ("jar-manifest-malformed/a.jar", "MANIFEST.MF: line 2"),
+        ("jar-wrong-crc/a.jar", "CRC-32"),
+    ] {
+        let sandbox = Sandbox::default();
+        let mut run = sandbox.classvault("run --main p.A --class-path");
+        run.arg(cases.join(jar)).fails(3, message);
+    }
+}
+
 /// A class as the probe prints it, up to its marker.
 fn describe(class: &Class) -> String {
     let source = class.protection_domain().code_source();

@@ -30,6 +30,17 @@ async fn each_module_is_in_the_loader_that_the_jvm_gives_it() {
 }
 
 #[tokio::test]
+async fn each_jdks_release_is_that_of_its_own_classes() {
+    for jdk in Jdk::all() {
+        let object = platform(&jdk)
+            .await
+            .load_class("java.lang.Object", false)
+            .await;
+        assert_eq!(u16::from(object.unwrap().bytes()[7]), jdk.release + 44);
+    }
+}
+
+#[tokio::test]
 async fn a_package_leads_to_its_modules_descriptor() {
     let loader = platform(&Jdk::standard()).await;
     let read = async |path| loader.class_path().read(path).await.unwrap();

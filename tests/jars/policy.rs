@@ -38,15 +38,16 @@ fn a_certificate_is_read_as_people_save_it() {
 #[test]
 fn a_chain_file_does_not_pin_its_authorities() {
     let sandbox = Sandbox::default();
-    let chain = ["leaf", "middle-ca", "root-ca"].map(|it| fs::read(certificate(it)).unwrap());
+    let chain =
+        ["leaf", "middle-ca", "root-ca", "tsa"].map(|it| fs::read(certificate(it)).unwrap());
     let mut trust = Trust::default();
     trust
         .add_file(&sandbox.write("chain.pem", chain.concat()))
         .unwrap();
     let knows = |alias| trust.knows(&Certificate::read_all(&certificate(alias)).unwrap()[0], "a");
     assert_eq!(
-        ["leaf", "middle-ca", "root-ca"].map(knows),
-        [true, false, false]
+        ["leaf", "middle-ca", "root-ca", "tsa"].map(knows),
+        [true, false, false, false]
     );
 }
 
@@ -89,6 +90,10 @@ fn a_file_of_the_wrong_kind_is_named_for_what_it_is() {
         (
             sandbox.write("notes", "some words"),
             "is not a trust policy: line 1",
+        ),
+        (
+            sandbox.write("latin", b"[[signer]] # caf\xe9"),
+            "is not UTF-8 text",
         ),
         (sandbox.write("blank", "# nobody"), "names no signer"),
     ] {

@@ -188,3 +188,15 @@ async fn no_changed_byte_of_a_signature_block_vouches_for_other_content() {
         assert!(verify(&changed, b"other").is_err());
     }
 }
+
+#[tokio::test]
+async fn input_past_a_limit_is_refused() {
+    let deep = zip([("a/".repeat(300) + "b", "")]);
+    let blocks = (0..40).map(|number| (format!("META-INF/{number}.RSA"), ""));
+    for jar in [deep, zip(blocks)] {
+        assert_eq!(
+            read_all(jar).await.unwrap_err().kind(),
+            ErrorKind::OverLimit
+        );
+    }
+}

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use classvault::limits::jar::MAX_CENTRAL_DIRECTORY_BYTES;
+use classvault::limits::jar::{MAX_CENTRAL_DIRECTORY_BYTES, MAX_ENTRY_DEPTH};
 use classvault::text::shown;
 use classvault::{Bytes, Error, ErrorKind, Result};
 use parking_lot::Mutex;
@@ -71,7 +71,18 @@ pub(super) async fn read(file: &dyn ReadAt) -> Result<Index> {
         ));
     }
     archive.get_mut().fetch(file, range.clone()).await?;
-    index(&archive, range).map_err(|cause| damaged(file, cause))
+    let index = index(&archive, range).map_err(|cause| damaged(file, cause))?;
+    let is_too_deep =
+        |path: &str| path.len() > MAX_ENTRY_DEPTH && path.matches('/').count() > MAX_ENTRY_DEPTH;
+    if index.iter().any(|(path, _)| is_too_deep(path)) {
+        return Err(Error::new(
+            ErrorKind::OverLimit,
+            shown(file.location()),
+            format_args!("has an entry more than {MAX_ENTRY_DEPTH} directories deep"),
+            "build it without that entry",
+        ));
+    }
+    Ok(index)
 }
 
 async fn locate(file: &dyn ReadAt) -> Result<ZipArchive<Fetched>> {

@@ -130,15 +130,9 @@ impl Rules<'_> {
         if location.path().ends_with('/') {
             return self.admit_directory(location, demand).await.map(Some);
         }
-        match self.remote.file(location).await {
-            Ok(file) => self.admit_jar(file, demand).await.map(Some),
-            // The server refused, and only "not found" is absence.
-            Err(error) if error.kind() == ErrorKind::Io => match self.remote.get(location, 0).await
-            {
-                Ok(None) => Ok(None),
-                _ => Err(error),
-            },
-            Err(error) => Err(error),
+        match self.remote.file_if_present(location).await? {
+            Some(file) => self.admit_jar(file, demand).await.map(Some),
+            None => Ok(None),
         }
     }
 
