@@ -1,5 +1,9 @@
 //! Any class source as a JAR.
 
+mod cursors;
+mod records;
+mod virtual_file;
+
 use std::error::Error as StdError;
 use std::fs;
 use std::io::{self, Write};
@@ -19,14 +23,7 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 use crate::atomic::{Access, AtomicFile, check_vacant};
 use crate::vault::Vault;
 
-/// Whether a JAR is written to keep or to be read at once.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effort {
-    /// Compress as the `jar` tool does.
-    Small,
-    /// Do not compress.
-    Fast,
-}
+pub use virtual_file::VirtualFile;
 
 /// Writes each member of a vault as a JAR in `folder`, and gives their paths. Nothing is
 /// overwritten, and no JAR appears before all have been read. `progress` gets each entry's size.
@@ -42,7 +39,7 @@ pub fn unpack(vault: &Vault, folder: &Path, progress: impl Fn(u64)) -> Result<Ve
     let mut ready = Vec::new();
     for (root, path) in vault.roots().iter().zip(&paths) {
         let mut jar = AtomicFile::create(path, Access::Shared)?;
-        write_jar(&*root.source, jar.file(), Effort::Small, &progress)?;
+        write_jar(&*root.source, jar.file(), &progress)?;
         ready.push(jar);
     }
     ready.into_iter().try_for_each(AtomicFile::create_new)?;
@@ -54,20 +51,13 @@ pub fn unpack(vault: &Vault, folder: &Path, progress: impl Fn(u64)) -> Result<Ve
 pub fn write_jar(
     source: &dyn ClassSource,
     output: impl Write,
-    effort: Effort,
     progress: impl Fn(u64),
 ) -> Result<()> {
-    let mut entries = block_on(source.entries())?;
-    // `JarInputStream` looks for the manifest only at the start.
-    entries.sort_by_key(|entry| match &entry.path {
-        path if path.eq_ignore_ascii_case("META-INF/") => 0,
-        path if path.eq_ignore_ascii_case(MANIFEST_PATH) => 1,
-        _ => 2,
-    });
+    let entries = block_on(in_jar_order(source))?;
     let write = || -> Result<(), Box<dyn StdError>> {
         let mut archive = ZipArchiveWriter::new(io::BufWriter::with_capacity(64 << 10, output));
         for entry in &entries {
-            write_entry(source, entry, &mut archive, effort)?;
+            write_entry(source, entry, &mut archive)?;
             progress(entry.size);
         }
         Ok(archive.finish()?.flush()?)
@@ -83,11 +73,21 @@ pub fn write_jar(
     })
 }
 
+async fn in_jar_order(source: &dyn ClassSource) -> Result<Vec<Entry>> {
+    let mut entries = source.entries().await?;
+    // `JarInputStream` looks for the manifest only at the start.
+    entries.sort_by_key(|entry| match &entry.path {
+        path if path.eq_ignore_ascii_case("META-INF/") => 0,
+        path if path.eq_ignore_ascii_case(MANIFEST_PATH) => 1,
+        _ => 2,
+    });
+    Ok(entries)
+}
+
 fn write_entry(
     source: &dyn ClassSource,
     entry: &Entry,
     archive: &mut ZipArchiveWriter<impl Write>,
-    effort: Effort,
 ) -> Result<(), Box<dyn StdError>> {
     // Only rawzip's normalising form marks a name as UTF-8; any other name is kept exactly.
     let path = if entry.path.is_ascii() {
@@ -105,11 +105,7 @@ fn write_entry(
     let (mut file, config) = file
         .compression_method(CompressionMethod::DEFLATE)
         .start()?;
-    let level = match effort {
-        Effort::Small => Compression::default(),
-        Effort::Fast => Compression::none(),
-    };
-    let mut writer = config.wrap(DeflateEncoder::new(&mut file, level));
+    let mut writer = config.wrap(DeflateEncoder::new(&mut file, Compression::default()));
     let mut pieces = block_on(source.stream(&entry.path))?.ok_or("an entry has vanished")?;
     while let Some(piece) = block_on(pieces.try_next())? {
         writer.write_all(&piece)?;

@@ -35,3 +35,7 @@ pub const MAX_HELD_STREAM_BYTES: usize = 8 << 20;
 
 /// A directory's `SHA256SUMS`. At about 130 bytes a line this allows half a million files.
 pub const MAX_CHECKSUM_LIST_BYTES: u64 = 64 << 20;
+
+/// The JARs inside a Spring Boot archive, which are held in memory once they are verified. Large
+/// applications have a few hundred megabytes, and a compressed archive could claim terabytes.
+pub const MAX_NESTED_JAR_BYTES: u64 = 4 << 30;

@@ -1,10 +1,12 @@
 //! From locations to class path roots, under the trust rules.
 
 mod archives;
+mod boot;
 mod elements;
 mod fetch;
 mod opened;
 mod opener;
+mod renamed;
 
 pub use archives::Rules;
 pub use fetch::Stored;

@@ -1,5 +1,8 @@
+use std::sync::Arc;
+
 use classvault::{MANIFEST_PATH, Manifest, Result, Root, Url};
 
+use super::boot;
 use crate::vault::Vault;
 
 /// A local vault up to this size is hashed whole in about the time that a JVM takes to boot.
@@ -21,11 +24,20 @@ pub struct Opened {
 }
 
 impl Opened {
-    pub(super) async fn of_roots(location: &Url, roots: Vec<Root>) -> Result<Self> {
-        let main_class = match roots.first() {
-            Some(root) => main_class_of(root).await?,
-            None => None,
-        };
+    /// A Spring Boot archive gives way to what it holds.
+    pub(super) async fn of_roots(location: &Url, mut roots: Vec<Root>) -> Result<Self> {
+        let mut main_class = None;
+        if let Some(first) = roots.first()
+            && let Some(manifest) = launch_manifest(first).await?
+        {
+            let start_class = boot::start_class(&manifest);
+            let class = start_class.or_else(|| manifest.main().get("Main-Class"));
+            main_class = class.map(|name| name.trim().to_owned());
+            if start_class.is_some() {
+                let flattened = boot::flatten(first, manifest).await?;
+                roots.splice(..1, flattened);
+            }
+        }
         Ok(Self {
             location: Some(location.clone()),
             roots,
@@ -75,17 +87,11 @@ impl From<Vault> for Opened {
     }
 }
 
-async fn main_class_of(root: &Root) -> Result<Option<String>> {
-    let named = |manifest: &Manifest| {
-        manifest
-            .main()
-            .get("Main-Class")
-            .map(|name| name.trim().to_owned())
-    };
+async fn launch_manifest(root: &Root) -> Result<Option<Arc<Manifest>>> {
     if let Some(manifest) = root.source.manifest().await? {
-        return Ok(named(&manifest));
+        return Ok(Some(manifest));
     }
     // A directory's manifest describes no package, but an unpacked JAR still has its main class there.
     let file = root.source.read(MANIFEST_PATH).await?;
-    Ok(file.and_then(|file| named(&Manifest::parse(file.into_bytes()).ok()?)))
+    Ok(file.and_then(|file| Manifest::parse(file.into_bytes()).ok().map(Arc::new)))
 }

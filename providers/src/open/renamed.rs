@@ -1,0 +1,92 @@
+use std::collections::BTreeMap;
+use std::ops::Bound;
+use std::sync::Arc;
+
+use classvault::{ClassSource, Content, ContentStream, Entry, Manifest, Result, Url, async_trait};
+use futures_util::{StreamExt, stream};
+
+/// Some of a source's entries, under other paths.
+pub(super) struct Renamed {
+    source: Arc<dyn ClassSource>,
+    location: Url,
+    manifest: Arc<Manifest>,
+    /// The source's entries, by their new paths.
+    entries: BTreeMap<String, Entry>,
+}
+
+impl Renamed {
+    pub(super) fn new(
+        source: Arc<dyn ClassSource>,
+        location: Url,
+        manifest: Arc<Manifest>,
+        entries: Vec<(String, Entry)>,
+    ) -> Self {
+        Self {
+            source,
+            location,
+            manifest,
+            entries: entries.into_iter().collect(),
+        }
+    }
+
+    /// Whether `path` is the root or a directory, with or without an entry of its own.
+    fn is_directory(&self, path: &str) -> bool {
+        let from = (Bound::Included(path), Bound::Unbounded);
+        let next = self.entries.range::<str, _>(from).next();
+        (path.is_empty() || path.ends_with('/')) && next.is_some_and(|(it, _)| it.starts_with(path))
+    }
+}
+
+fn describe((path, original): (&String, &Entry)) -> Entry {
+    Entry {
+        path: path.clone(),
+        ..*original
+    }
+}
+
+#[async_trait]
+impl ClassSource for Renamed {
+    fn location(&self) -> &Url {
+        &self.location
+    }
+
+    async fn read(&self, path: &str) -> Result<Option<Content>> {
+        match self.entries.get(path) {
+            _ if self.is_directory(path) => Ok(Some(Content::unsigned(Vec::new()))),
+            Some(original) => self.source.read(&original.path).await,
+            None => Ok(None),
+        }
+    }
+
+    async fn stream(&self, path: &str) -> Result<Option<ContentStream>> {
+        match self.entries.get(path) {
+            _ if self.is_directory(path) => Ok(Some(stream::empty().boxed())),
+            Some(original) => self.source.stream(&original.path).await,
+            None => Ok(None),
+        }
+    }
+
+    async fn entry(&self, path: &str) -> Result<Option<Entry>> {
+        let implied = || {
+            self.is_directory(path).then(|| Entry {
+                path: path.to_owned(),
+                size: 0,
+                modified: None,
+            })
+        };
+        let listed = self.entries.get_key_value(path);
+        Ok(listed.map(describe).or_else(implied))
+    }
+
+    async fn entries(&self) -> Result<Vec<Entry>> {
+        Ok(self.entries.iter().map(describe).collect())
+    }
+
+    fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {
+        Some(Box::new(self.entries.keys().map(String::as_str)))
+    }
+
+    async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {
+        Ok(Some(self.manifest.clone()))
+    }
+}
