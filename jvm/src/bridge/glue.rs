@@ -1,5 +1,7 @@
 //! The Java classes that are embedded in the executable.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use jni::errors::Result;
 use jni::objects::{JClass, JClassLoader, JObject, JString};
 use jni::strings::{JNIStr, JNIString};
@@ -9,6 +11,8 @@ use super::values::{string_of, strings};
 use super::{Mount, natives, urls};
 
 static CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
+
+const SHARED: &str = "dev.classvault.shared.";
 
 const DEFINE_EMBEDDED: NativeMethod = native_method! {
     fn define_embedded(name: JString) -> JClass,
@@ -32,19 +36,25 @@ impl<'local> Glue<'local> {
         Ok(glue)
     }
 
-    /// Makes the Java loader of a mount.
-    pub(crate) fn new_loader(
+    /// Makes the launcher's loader, over or beside the JDK's application loader.
+    pub(crate) fn new_application_loader(
         &self,
         env: &mut Env<'local>,
-        parent: &JObject<'_>,
+        agents: &JObject<'_>,
+        is_parent: bool,
         mount: &Mount,
     ) -> Result<JObject<'local>> {
-        let class = self.class(env, "dev.classvault.internal.SourceLoader")?;
+        let class = self.class(env, "dev.classvault.internal.ApplicationLoader")?;
         let roots = strings(env, urls::of_roots(mount).map(Some))?;
-        let arguments = [parent.into(), mount.id.into(), (&roots).into()];
+        let arguments = [
+            agents.into(),
+            is_parent.into(),
+            mount.id.into(),
+            (&roots).into(),
+        ];
         env.new_object(
             &class,
-            jni_sig!((JClassLoader, jlong, JString[]) -> ()),
+            jni_sig!((JClassLoader, jboolean, jlong, JString[]) -> ()),
             &arguments,
         )
     }
@@ -60,6 +70,22 @@ impl<'local> Glue<'local> {
         )?;
         env.cast_local::<JClass>(class.l()?)
     }
+}
+
+/// Defines the classes that all copies of classvault share in the boot loader, unless one has.
+pub(super) fn define_shared(env: &mut Env<'_>) {
+    static IS_DONE: AtomicBool = AtomicBool::new(false);
+    if IS_DONE.load(Ordering::Acquire) {
+        return;
+    }
+    for (_, bytes) in CLASSES.iter().filter(|(name, _)| name.starts_with(SHARED)) {
+        let defined = env.define_class(None::<&JNIStr>, JClassLoader::null(), bytes);
+        // A second definition is a LinkageError. Any other failure shows when the class is used.
+        if defined.is_err() {
+            env.exception_clear();
+        }
+    }
+    IS_DONE.store(true, Ordering::Release);
 }
 
 fn define_embedded<'local>(

@@ -3,6 +3,7 @@
 mod classes;
 mod fault;
 mod glue;
+mod jdk_fields;
 mod mount;
 mod natives;
 mod parent;

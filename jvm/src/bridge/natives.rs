@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use classvault::{ClassSource, Content, Entry, Found};
-use jni::objects::{JByteArray, JClass, JMap, JObject, JObjectArray, JString};
-use jni::sys::{jint, jlong};
-use jni::{Env, NativeMethod, jni_sig, jni_str, native_method};
+use classvault::{ClassSource, Content, Found};
+use classvault_providers::export::VirtualFile;
+use jni::objects::{JByteArray, JClass, JList, JMap, JObject, JObjectArray, JString};
+use jni::sys::{jboolean, jint, jlong};
+use jni::{Env, NativeMethod, native_method};
 
 use super::classes::Request;
 use super::fault::Throw;
 use super::resources::{self, Resource};
 use super::values::string_of;
-use super::{Mount, Outcome, streams};
+use super::{Mount, Outcome, glue, jdk_fields, streams};
 
 macro_rules! static_methods {
     ($(fn $name:ident $parameters:tt -> [$($result:tt)+];)+) => {
@@ -23,16 +24,19 @@ pub(super) const METHODS: &[NativeMethod] = static_methods! {
     fn load_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
     fn find_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
     fn find_resources(mount: jlong, name: JString, most: jint) -> [dev.classvault.internal.Resource[]];
-    fn resolve(mount: jlong, root: jint, text: JString) -> [dev.classvault.internal.Resource];
-    fn entry(mount: jlong, root: jint, path: JString) -> [dev.classvault.internal.Resource];
+    fn entry(mount: jlong, root: jint, path: JString, versioned: jboolean) -> [dev.classvault.internal.Resource];
     fn entries(mount: jlong, root: jint) -> [dev.classvault.internal.Resource[]];
     fn signers(mount: jlong, root: jint, path: JString) -> [java.security.CodeSigner[]];
     fn read(mount: jlong, root: jint, path: JString) -> [jbyte[]];
     fn open(mount: jlong, root: jint, path: JString) -> [jlong];
-    fn next(stream: jlong) -> [jbyte[]];
-    fn close(stream: jlong) -> [void];
+    fn size(file: jlong) -> [jlong];
+    fn read_at(file: jlong, position: jlong) -> [jbyte[]];
+    fn close(file: jlong) -> [void];
     fn unmount(mount: jlong) -> [void];
     fn url_handlers() -> [java.util.Map];
+    fn define_shared() -> [void];
+    fn set_providers(providers: JList) -> [void];
+    fn settle(jar: java.util.jar.JarFile, is_multi_release: jboolean) -> [void];
 };
 
 /// Binds methods that `native_method!` made.
@@ -64,22 +68,6 @@ fn content(
 ) -> Outcome<Option<Content>> {
     let path = string_of(env, path)?;
     Ok(root_of(mount, root).map_or(Ok(None), |(mount, source)| mount.wait(source.read(&path)))?)
-}
-
-fn resource<'local>(
-    env: &mut Env<'local>,
-    root: jint,
-    entry: Option<Entry>,
-) -> Outcome<JObject<'local>> {
-    let object = entry.map(|entry| {
-        Resource {
-            root,
-            entry,
-            asked_for: "",
-        }
-        .into_java(env)
-    });
-    Ok(object.transpose()?.unwrap_or_default())
 }
 
 fn byte_array<'local>(env: &mut Env<'local>, bytes: Option<&[u8]>) -> Outcome<JByteArray<'local>> {
@@ -131,23 +119,9 @@ fn find_resources<'local>(
     let found = found.map(|Found { root, item }| Resource {
         root: root as jint,
         entry: item,
-        asked_for: &name,
+        asked_for: Some(&name),
     });
     Ok(resources::to_array(env, found)?)
-}
-
-fn resolve<'local>(
-    env: &mut Env<'local>,
-    _: JClass<'local>,
-    mount: jlong,
-    root: jint,
-    text: JString<'local>,
-) -> Outcome<JObject<'local>> {
-    let text = string_of(env, &text)?;
-    let entry = root_of(mount, root).map_or(Ok(None), |(mount, _)| {
-        mount.wait(resources::resolve(&mount, root as usize, &text))
-    })?;
-    resource(env, root, entry)
 }
 
 fn entry<'local>(
@@ -156,11 +130,19 @@ fn entry<'local>(
     mount: jlong,
     root: jint,
     path: JString<'local>,
+    versioned: jboolean,
 ) -> Outcome<JObject<'local>> {
     let path = string_of(env, &path)?;
-    let entry =
-        root_of(mount, root).map_or(Ok(None), |(mount, source)| mount.wait(source.entry(&path)))?;
-    resource(env, root, entry)
+    let entry = root_of(mount, root).map_or(Ok(None), |(mount, _)| {
+        mount.wait(resources::entry(&mount, root as usize, &path, versioned))
+    })?;
+    let resource = entry.map(|entry| Resource {
+        root,
+        entry,
+        asked_for: None,
+    });
+    let object = resource.map(|resource| resource.into_java(env));
+    Ok(object.transpose()?.unwrap_or_default())
 }
 
 fn entries<'local>(
@@ -175,7 +157,7 @@ fn entries<'local>(
     let resources = entries.into_iter().map(|entry| Resource {
         root,
         entry,
-        asked_for: "",
+        asked_for: None,
     });
     Ok(resources::to_array(env, resources)?)
 }
@@ -212,24 +194,29 @@ fn open<'local>(
     let Some((mount, source)) = root_of(mount, root) else {
         return Ok(0);
     };
-    let pieces = if path.is_null() {
-        Some(streams::of_jar(source)?)
+    let file = if path.is_null() {
+        Some(mount.wait(VirtualFile::jar(source))?)
     } else {
-        mount.wait(source.stream(&string_of(env, &path)?))?
+        mount.wait(VirtualFile::entry(source, &string_of(env, &path)?))?
     };
-    Ok(pieces.map_or(0, |pieces| streams::add(mount, pieces)))
+    Ok(file.map_or(0, |file| streams::add(mount, file)))
 }
 
-fn next<'local>(
+fn size(_: &mut Env<'_>, _: JClass<'_>, file: jlong) -> Outcome<jlong> {
+    Ok(streams::size(file) as jlong)
+}
+
+fn read_at<'local>(
     env: &mut Env<'local>,
     _: JClass<'local>,
-    stream: jlong,
+    file: jlong,
+    position: jlong,
 ) -> Outcome<JByteArray<'local>> {
-    byte_array(env, streams::next(stream)?.as_deref())
+    byte_array(env, streams::read_at(file, position as u64)?.as_deref())
 }
 
-fn close(_: &mut Env<'_>, _: JClass<'_>, stream: jlong) -> Outcome<()> {
-    streams::close(stream);
+fn close(_: &mut Env<'_>, _: JClass<'_>, file: jlong) -> Outcome<()> {
+    streams::close(file);
     Ok(())
 }
 
@@ -239,10 +226,23 @@ fn unmount(_: &mut Env<'_>, _: JClass<'_>, mount: jlong) -> Outcome<()> {
 }
 
 fn url_handlers<'local>(env: &mut Env<'local>, _: JClass<'local>) -> Outcome<JMap<'local>> {
-    let table = env.get_static_field(
-        jni_str!("java/net/URL"),
-        jni_str!("handlers"),
-        jni_sig!(java.util.Hashtable),
-    )?;
-    Ok(env.cast_local::<JMap>(table.l()?)?)
+    Ok(jdk_fields::url_handlers(env)?)
+}
+
+fn define_shared(env: &mut Env<'_>, _: JClass<'_>) -> Outcome<()> {
+    glue::define_shared(env);
+    Ok(())
+}
+
+fn set_providers(env: &mut Env<'_>, _: JClass<'_>, providers: JList<'_>) -> Outcome<()> {
+    Ok(jdk_fields::set_providers(env, &providers)?)
+}
+
+fn settle(
+    env: &mut Env<'_>,
+    _: JClass<'_>,
+    jar: JObject<'_>,
+    is_multi_release: jboolean,
+) -> Outcome<()> {
+    Ok(jdk_fields::settle(env, &jar, is_multi_release)?)
 }

@@ -2,7 +2,7 @@
 
 use classvault::{Entry, Modified, Result};
 use jiff::tz::Offset;
-use jni::objects::{JObject, JObjectArray};
+use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::strings::JNIStr;
 use jni::{Env, jni_sig, jni_str};
 
@@ -11,11 +11,12 @@ use super::{Mount, urls};
 
 const RESOURCE: &JNIStr = jni_str!("dev/classvault/internal/Resource");
 
-/// An entry of a root, and the path by which its URL names it.
+/// An entry of a root.
 pub(super) struct Resource<'a> {
     pub(super) root: i32,
     pub(super) entry: Entry,
-    pub(super) asked_for: &'a str,
+    /// The name that the loader was asked for, if the entry needs a URL.
+    pub(super) asked_for: Option<&'a str>,
 }
 
 impl Resource<'_> {
@@ -23,17 +24,28 @@ impl Resource<'_> {
         self,
         env: &mut Env<'local>,
     ) -> jni::errors::Result<JObject<'local>> {
+        let class = env.find_class(RESOURCE)?;
+        self.instantiate(env, &class)
+    }
+
+    fn instantiate<'local>(
+        self,
+        env: &mut Env<'local>,
+        class: &JClass<'_>,
+    ) -> jni::errors::Result<JObject<'local>> {
         let Entry {
             path,
             size,
             modified,
         } = self.entry;
         // As in the JDK, the URL of a directory has a final slash only if the name had one.
-        let in_url = match path.strip_suffix('/') {
-            Some(bare) if bare == self.asked_for => bare,
-            _ => &path,
+        let escaped = match self.asked_for {
+            Some(name) if path.strip_suffix('/') == Some(name) => {
+                env.new_string(urls::escape(name))?
+            }
+            Some(_) => env.new_string(urls::escape(&path))?,
+            None => JString::null(),
         };
-        let escaped = env.new_string(urls::escape(in_url))?;
         let path = env.new_string(path)?;
         let (time, is_local) = match modified {
             Some(Modified::At(instant)) => (Some(instant), false),
@@ -42,7 +54,7 @@ impl Resource<'_> {
         };
         let millis = time.map_or(0, |time| time.as_millisecond());
         let object = env.new_object(
-            RESOURCE,
+            class,
             jni_sig!((jint, JString, JString, jlong, jlong, jboolean) -> ()),
             &[
                 self.root.into(),
@@ -63,16 +75,26 @@ pub(super) fn to_array<'local, 'a>(
     env: &mut Env<'local>,
     resources: impl ExactSizeIterator<Item = Resource<'a>>,
 ) -> jni::errors::Result<JObjectArray<'local>> {
+    let class = env.find_class(RESOURCE)?;
     array(env, RESOURCE, resources, |env, resource| {
-        resource.into_java(env)
+        resource.instantiate(env, &class)
     })
 }
 
-/// Finds what a URL names after its `!/`. Spring appends names to URLs without escaping them.
-pub(super) async fn resolve(mount: &Mount, root: usize, text: &str) -> Result<Option<Entry>> {
-    let (class_path, unescaped) = (mount.gate.class_path(), urls::unescape(text));
-    match class_path.find_in(root, &unescaped).await? {
-        None if unescaped != text => class_path.find_in(root, text).await,
+/// Finds an entry, or the directory of that name. If `versioned`, as the class path would.
+pub(super) async fn entry(
+    mount: &Mount,
+    root: usize,
+    path: &str,
+    versioned: bool,
+) -> Result<Option<Entry>> {
+    let class_path = mount.gate.class_path();
+    if versioned {
+        return class_path.find_in(root, path).await;
+    }
+    let source = &class_path.roots()[root].source;
+    match source.entry(path).await? {
+        None if !path.ends_with('/') => source.entry(&format!("{path}/")).await,
         found => Ok(found),
     }
 }

@@ -32,13 +32,9 @@ pub(super) fn escape(path: &str) -> Cow<'_, str> {
     utf8_percent_encode(path, IN_PATH).into()
 }
 
-/// Undoes percent escapes. A plus stays a plus.
-pub(super) fn unescape(text: &str) -> Cow<'_, str> {
-    percent_decode_str(text).decode_utf8_lossy()
-}
-
 /// A plain local file keeps its own URL. Any other root is a virtual JAR, `cv:/MOUNT-ROOT/NAME.jar`,
-/// so that all reading passes through its source and the URL tells no secret of its location.
+/// so that all reading passes through its source and the URL tells no secret of its location. Java
+/// puts the number of this copy of classvault before the mount's.
 pub(super) fn of_roots(mount: &Mount) -> impl ExactSizeIterator<Item = String> {
     mount
         .gate

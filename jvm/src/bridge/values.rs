@@ -21,7 +21,9 @@ pub(crate) fn array<'local, T>(
     mut make: impl FnMut(&mut Env<'local>, T) -> Result<JObject<'local>>,
 ) -> Result<JObjectArray<'local>> {
     let items = items.into_iter();
-    let array = env.new_object_array(items.len() as i32, class, JObject::null())?;
+    // Given a name, the jni crate would ask the thread's context loader first.
+    let class = env.find_class(class)?;
+    let array = env.new_object_array(items.len() as i32, &class, JObject::null())?;
     for (position, item) in items.enumerate() {
         let element = make(env, item)?;
         array.set_element(env, position, &element)?;

@@ -10,7 +10,7 @@ use jni::{Env, jni_sig, jni_str};
 
 use crate::bridge::{Glue, JdkPackages, Mount};
 
-/// Its parent is the JDK's own application loader, which has the JDK's tools and any agents.
+/// Puts a loader for `gate` in the place of the JDK's application loader, and on this thread.
 pub(super) fn install<'local>(
     env: &mut Env<'local>,
     glue: &Glue<'local>,
@@ -27,7 +27,7 @@ pub(super) fn install<'local>(
         )?
         .l()?;
     let mount = Mount::add(gate, Delegation::ParentFirst, JdkPackages::of(env, release));
-    let loader = glue.new_loader(env, &parent, &mount)?;
+    let loader = glue.new_application_loader(env, &parent, release > 8, &mount)?;
     // The supported way, -Djava.system.class.loader, is slow and makes the JVM print a warning.
     env.set_static_field(
         &class,

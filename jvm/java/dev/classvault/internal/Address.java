@@ -3,12 +3,15 @@ package dev.classvault.internal;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLDecoder;
 
-/** What {@code cv:/MOUNT-ROOT/NAME.jar} names. The name is only there for people and scanners. */
+/**
+ * The root that a path such as {@code /COPY-MOUNT-ROOT/NAME.jar} names. The name is only there for
+ * people and scanners.
+ */
 final class Address {
     final long mount;
     final int root;
-    /** The path of the root's URL. */
     final String path;
 
     private Address(long mount, int root, String path) {
@@ -18,12 +21,13 @@ final class Address {
     }
 
     static Address parse(String path) throws FileNotFoundException {
-        int dash = path.indexOf('-');
+        int start = Handlers.PREFIX.length();
+        int dash = path.indexOf('-', start);
         int slash = path.indexOf('/', dash);
         try {
-            long mount = Long.parseLong(path.substring(1, dash));
+            long mount = Long.parseLong(path.substring(start, dash));
             int root = Integer.parseInt(path.substring(dash + 1, slash));
-            if (path.endsWith(".jar") && path.lastIndexOf('/') == slash) {
+            if (path.startsWith(Handlers.PREFIX) && path.lastIndexOf('/') == slash) {
                 return new Address(mount, root, path);
             }
         } catch (NumberFormatException | IndexOutOfBoundsException e) {
@@ -32,16 +36,37 @@ final class Address {
         throw new FileNotFoundException("cv:" + path + " is not one of classvault's JARs");
     }
 
-    /** The entry that a URL names after its {@code !/}. */
-    Resource resolve(String text) throws IOException {
+    /** The entry or directory with this name, or null. */
+    Resource entry(String name, boolean versioned) throws IOException {
         try {
-            Resource found = Native.resolve(mount, root, text);
-            if (found == null) {
-                throw new FileNotFoundException("JAR entry " + text + " not found in " + path);
-            }
-            return found;
+            return Native.entry(mount, root, name, versioned);
         } catch (UncheckedIOException e) {
             throw e.getCause();
+        }
+    }
+
+    /** The entry that a URL names. Spring appends names to URLs without escaping them. */
+    Resource resolve(String text, boolean versioned) throws IOException {
+        String name = unescape(text);
+        Resource found = entry(name, versioned);
+        if (found == null && !name.equals(text)) {
+            found = entry(text, versioned);
+        }
+        if (found == null) {
+            throw new FileNotFoundException("JAR entry " + name + " not found in cv:" + path);
+        }
+        return found;
+    }
+
+    /** Undoes percent escapes, if that is what they all are. A plus stays a plus. */
+    static String unescape(String text) throws IOException {
+        if (text.indexOf('%') < 0) {
+            return text;
+        }
+        try {
+            return URLDecoder.decode(text.replace("+", "%2B"), "UTF-8");
+        } catch (IllegalArgumentException notEscaped) {
+            return text;
         }
     }
 }

@@ -9,13 +9,14 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 
 /** A connection to a {@code jar:cv:} URL. */
-public final class EntryConnection extends JarURLConnection {
+final class EntryConnection extends JarURLConnection {
     private final Address address;
     /** What follows the {@code !/}; empty for the JAR itself. */
     private final String text;
+    /** As in the JDK, {@code #runtime} asks for a multi-release JAR's entries for this JVM. */
+    private final boolean versioned;
 
     private Resource resource;
-    private JarFile jar;
 
     /** The superclass gets only the JAR's URL, because it refuses names that are not escaped. */
     private EntryConnection(URL url, URL jarUrl, String text) throws IOException {
@@ -23,35 +24,20 @@ public final class EntryConnection extends JarURLConnection {
         this.url = url;
         this.text = text;
         address = Address.parse(getJarFileURL().getPath());
+        versioned = "runtime".equals(url.getRef());
     }
 
-    /**
-     * Opens a connection.
-     *
-     * @param url a {@code jar:cv:} URL
-     * @return the connection
-     * @throws IOException if the URL is not of that form
-     */
-    public static URLConnection open(URL url) throws IOException {
+    static URLConnection open(URL url) throws IOException {
         String file = url.getFile();
         int end = Math.min(file.indexOf("!/") + 2, file.length());
-        URL jarUrl = new URL("jar", "", -1, file.substring(0, end), Handlers.jar());
+        URL jarUrl = new URL("jar", "", -1, file.substring(0, end), Handlers.JAR);
         return new EntryConnection(url, jarUrl, file.substring(end));
-    }
-
-    /**
-     * Gives a URL with the handler that was in charge of {@code jar:} before classvault's.
-     *
-     * @return a context for parsing other {@code jar:} URLs
-     */
-    public static URL foreignUrl() {
-        return Handlers.FOREIGN;
     }
 
     @Override
     public void connect() throws IOException {
         if (resource == null && !text.isEmpty()) {
-            resource = address.resolve(text);
+            resource = address.resolve(text, versioned);
         }
         connected = true;
     }
@@ -70,7 +56,7 @@ public final class EntryConnection extends JarURLConnection {
     public InputStream getInputStream() throws IOException {
         connect();
         if (resource == null) {
-            return getJarFileURL().openStream();
+            return new NativeStream(address.mount, address.root, null);
         }
         return Mount.open(address.mount, resource);
     }
@@ -78,10 +64,7 @@ public final class EntryConnection extends JarURLConnection {
     @Override
     public JarFile getJarFile() throws IOException {
         connect();
-        if (jar == null) {
-            jar = new RootJarFile(address);
-        }
-        return jar;
+        return RootJarFile.of(address, versioned);
     }
 
     @Override
@@ -97,7 +80,7 @@ public final class EntryConnection extends JarURLConnection {
     @Override
     public JarEntry getJarEntry() throws IOException {
         connect();
-        return resource == null ? null : new RootJarEntry(address, resource);
+        return resource == null ? null : new RootJarEntry(address, resource.path, resource);
     }
 
     @Override
@@ -115,7 +98,13 @@ public final class EntryConnection extends JarURLConnection {
         if (text.isEmpty()) {
             return "x-java/jar";
         }
-        String type = guessContentTypeFromName(text);
+        String type = null;
+        try (InputStream input = getInputStream()) {
+            type = guessContentTypeFromStream(input);
+        } catch (IOException e) {
+            // Reading reports it.
+        }
+        type = type != null ? type : guessContentTypeFromName(text);
         return type != null ? type : "content/unknown";
     }
 }

@@ -1,45 +1,54 @@
 package dev.classvault.internal;
 
+import dev.classvault.shared.Copy;
+import java.io.IOException;
 import java.net.MalformedURLException;
 import java.net.URL;
+import java.net.URLConnection;
 import java.net.URLStreamHandler;
+import java.nio.file.FileSystem;
 import java.util.Map;
 
 /**
- * Installs the {@code cv} and {@code jar} handlers for the whole JVM, since frameworks rebuild URLs
- * from text, and the JDK's {@code jar} handler would copy a vault's plaintext to a temporary file.
- * The factory slot stays free, because Tomcat needs it.
+ * This copy of classvault, as the JVM's URL handlers know it. Those are installed for the whole JVM,
+ * since frameworks rebuild URLs from text. Call {@link Native#defineShared} before the first use.
  */
-final class Handlers {
-    static final String PACKAGE = "dev.classvault.internal";
-    private static final String PROPERTY = "java.protocol.handler.pkgs";
-
-    private static final URLStreamHandler CV = new dev.classvault.internal.cv.Handler();
-    private static final URLStreamHandler JAR = new dev.classvault.internal.jar.Handler();
-    /** A URL that carries the handler that was in charge of {@code jar} before ours. */
-    static final URL FOREIGN;
+final class Handlers extends Copy {
+    private static final Handlers THIS_COPY = new Handlers();
+    static final String PREFIX = register(THIS_COPY);
+    private static final Map<String, URLStreamHandler> TABLE = Native.urlHandlers();
 
     static {
-        try {
-            FOREIGN = new URL("jar", "", "file:/!/");
-        } catch (MalformedURLException e) {
-            throw new IllegalStateException("the JDK has no jar handler", e);
-        }
-        // The table serves at once, and the property after a new factory has cleared the table.
-        Map<String, URLStreamHandler> table = Native.urlHandlers();
-        table.put("cv", CV);
-        table.put("jar", JAR);
-        String others = System.getProperty(PROPERTY, "");
-        System.setProperty(PROPERTY, others.isEmpty() ? PACKAGE : PACKAGE + "|" + others);
+        installHandlers(TABLE);
     }
 
     private Handlers() {}
 
-    static URLStreamHandler cv() {
-        return CV;
+    /** The URL for {@code MOUNT-ROOT/NAME.jar}. */
+    static URL rootUrl(String name) throws MalformedURLException {
+        return new URL("cv", null, -1, PREFIX.concat(name), CV);
     }
 
-    static URLStreamHandler jar() {
-        return JAR;
+    /** Whether {@code jar:} URLs that are made from text get our handler. */
+    static boolean areInCharge() throws MalformedURLException {
+        // This makes the JDK choose a handler, if a factory has cleared its table.
+        new URL("jar", "", "");
+        URLStreamHandler handler = TABLE.get("jar");
+        return handler == null || handler.getClass() == JAR.getClass();
+    }
+
+    @Override
+    public URLConnection open(URL url) throws IOException {
+        if (url.getProtocol().equals("cv")) {
+            return FileConnection.open(url);
+        }
+        // JarURLConnection parses the inner URL, even if someone has since dropped our handlers.
+        TABLE.putIfAbsent("cv", CV);
+        return EntryConnection.open(url);
+    }
+
+    @Override
+    public FileSystem fileSystem() {
+        return MountFileSystem.instance();
     }
 }

@@ -22,7 +22,8 @@ final class Mount {
         roots = new URL[rootUrls.length];
         for (int i = 0; i < roots.length; i++) {
             if (rootUrls[i].startsWith("cv:")) {
-                roots[i] = new URL("cv", null, -1, rootUrls[i].substring(3), Handlers.cv());
+                Native.defineShared();
+                roots[i] = Handlers.rootUrl(rootUrls[i].substring("cv:/".length()));
             } else {
                 roots[i] = new URL(rootUrls[i]);
             }
@@ -36,7 +37,7 @@ final class Mount {
                 return new URL("file", "", root.getPath() + resource.escaped);
             }
             String file = root + "!/" + resource.escaped;
-            return new URL("jar", "", -1, file, file.startsWith("cv:") ? Handlers.jar() : null);
+            return new URL("jar", "", -1, file, file.startsWith("cv:") ? Handlers.JAR : null);
         } catch (MalformedURLException e) {
             throw new IllegalStateException("the JDK has no handler for " + root, e);
         }
@@ -48,7 +49,7 @@ final class Mount {
 
     static InputStream open(long id, Resource resource) throws IOException {
         if (resource.size > READ_WHOLE) {
-            return new NativeStream(id, resource.root, resource.path, resource.size);
+            return new NativeStream(id, resource.root, resource.path);
         }
         try {
             byte[] bytes = Native.read(id, resource.root, resource.path);

@@ -1,8 +1,11 @@
 package dev.classvault.internal;
 
 import java.net.URLStreamHandler;
+import java.nio.file.spi.FileSystemProvider;
 import java.security.CodeSigner;
+import java.util.List;
 import java.util.Map;
+import java.util.jar.JarFile;
 
 /**
  * The calls into Rust, which makes every decision. A refusal is a {@link SecurityException} and an
@@ -20,11 +23,8 @@ final class Native {
     /** Up to {@code most} resources with this name, in class path order. */
     static native Resource[] findResources(long mount, String name, int most);
 
-    /** The resource that a URL names after its {@code !/}, escaped or not. */
-    static native Resource resolve(long mount, int root, String text);
-
-    /** The entry with exactly this path. */
-    static native Resource entry(long mount, int root, String path);
+    /** The entry with this path, or the directory. If versioned, as the loader would choose it. */
+    static native Resource entry(long mount, int root, String path, boolean versioned);
 
     static native Resource[] entries(long mount, int root);
 
@@ -32,17 +32,28 @@ final class Native {
 
     static native byte[] read(long mount, int root, String path);
 
-    /** Opens a stream of an entry, or with a null path, of the whole root as a JAR. */
+    /** Opens an entry, or with a null path, the whole root as a JAR. Gives 0 for absence. */
     static native long open(long mount, int root, String path);
 
-    /** A stream's next piece, or null at its end. */
-    static native byte[] next(long stream);
+    static native long size(long file);
 
-    static native void close(long stream);
+    /** At least one of the bytes from this position on, or null at the end. */
+    static native byte[] readAt(long file, long position);
+
+    static native void close(long file);
 
     /** Frees the mount. Later calls for it find nothing. */
     static native void unmount(long mount);
 
     /** {@code java.net.URL}'s table of handlers by protocol. */
     static native Map<String, URLStreamHandler> urlHandlers();
+
+    /** Defines the package {@code dev.classvault.shared}, unless this JVM has it. */
+    static native void defineShared();
+
+    /** Replaces what {@code FileSystemProvider.installedProviders} gives. */
+    static native void setProviders(List<FileSystemProvider> providers);
+
+    /** Tells a {@code JarFile} what its final methods would look up in the placeholder. */
+    static native void settle(JarFile jar, boolean isMultiRelease);
 }

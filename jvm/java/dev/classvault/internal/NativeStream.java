@@ -10,22 +10,23 @@ import java.lang.ref.ReferenceQueue;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A large entry, or a whole root as a JAR, of which one piece at a time is in memory. */
+/** An entry, or a whole root as a JAR, of which one piece at a time is in memory. It can seek. */
 final class NativeStream extends InputStream {
     private static final ReferenceQueue<NativeStream> ABANDONED = new ReferenceQueue<>();
     private static final Map<Reference<NativeStream>, Long> OPEN = new ConcurrentHashMap<>();
 
+    final long size;
     private final long handle;
     private final Reference<NativeStream> watch;
-    /** Null at the end. */
+
+    /** Null once the stream is closed. */
     private byte[] piece = new byte[0];
 
-    private int position;
-    private long remaining;
-    private boolean closed;
+    private long pieceStart;
+    private long position;
 
-    /** With a null path, streams the root as a JAR, whose size is not known and given as 0. */
-    NativeStream(long mount, int root, String path, long size) throws IOException {
+    /** With a null path, it is the root as a JAR. */
+    NativeStream(long mount, int root, String path) throws IOException {
         for (Reference<?> unclosed; (unclosed = ABANDONED.poll()) != null; ) {
             release(unclosed);
         }
@@ -35,62 +36,76 @@ final class NativeStream extends InputStream {
             throw e.getCause();
         }
         if (handle == 0) {
-            throw new FileNotFoundException(path);
+            throw new FileNotFoundException(path != null ? path : "the JAR's loader is closed");
         }
-        remaining = size;
+        size = Native.size(handle);
         watch = new PhantomReference<>(this, ABANDONED);
         OPEN.put(watch, handle);
     }
 
+    synchronized long position() {
+        return position;
+    }
+
+    synchronized void seek(long to) {
+        position = to;
+    }
+
     @Override
     public synchronized int read() throws IOException {
-        if (!fill()) {
-            return -1;
-        }
-        remaining--;
-        return piece[position++] & 0xff;
+        return fill() ? piece[(int) (position++ - pieceStart)] & 0xff : -1;
     }
 
     @Override
     public synchronized int read(byte[] into, int offset, int length) throws IOException {
-        if (length == 0 || !fill()) {
-            return length == 0 ? 0 : -1;
+        // Much code takes one read for all that it asked for, since a stored entry gives that.
+        int done = 0;
+        while (done < length && fill()) {
+            int start = (int) (position - pieceStart);
+            int count = Math.min(length - done, piece.length - start);
+            System.arraycopy(piece, start, into, offset + done, count);
+            position += count;
+            done += count;
         }
-        int count = Math.min(length, piece.length - position);
-        System.arraycopy(piece, position, into, offset, count);
-        position += count;
-        remaining -= count;
-        return count;
+        return done == 0 && length > 0 ? -1 : done;
+    }
+
+    @Override
+    public synchronized long skip(long count) {
+        long skipped = Math.max(0, Math.min(count, size - position));
+        position += skipped;
+        return skipped;
     }
 
     /** All that is left, as for a JAR's entry; some libraries size their buffers by it. */
     @Override
     public synchronized int available() {
-        return closed ? 0 : (int) Math.max(0, Math.min(remaining, Integer.MAX_VALUE));
+        return piece == null ? 0 : (int) Math.max(0, Math.min(size - position, Integer.MAX_VALUE));
     }
 
     @Override
     public synchronized void close() {
-        closed = true;
+        piece = null;
         release(watch);
     }
 
     private boolean fill() throws IOException {
-        if (closed) {
+        if (piece == null) {
             throw new IOException("Stream closed");
         }
-        while (piece != null && position == piece.length) {
+        if (position < pieceStart || position >= pieceStart + piece.length) {
             try {
-                piece = Native.next(handle);
+                byte[] next = Native.readAt(handle, position);
+                if (next == null) {
+                    return false;
+                }
+                piece = next;
+                pieceStart = position;
             } catch (UncheckedIOException e) {
                 throw e.getCause();
             }
-            position = 0;
         }
-        if (piece == null) {
-            release(watch);
-        }
-        return piece != null;
+        return true;
     }
 
     private static void release(Reference<?> watch) {

@@ -8,7 +8,7 @@ import java.time.ZoneOffset;
 final class Resource {
     final int root;
     final String path;
-    /** The path as a URL writes it. */
+    /** The path as a URL writes it; null unless the loader found it. */
     final String escaped;
 
     final long size;

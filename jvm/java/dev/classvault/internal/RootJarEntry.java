@@ -6,33 +6,38 @@ import java.security.CodeSource;
 import java.security.cert.Certificate;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 
 /** An entry of a {@link RootJarFile}. */
 final class RootJarEntry extends JarEntry {
     private final Address address;
+    /** In a multi-release JAR, its path may be a versioned form of the name. */
+    private final Resource resource;
 
-    RootJarEntry(Address address, Resource resource) {
-        super(resource.path);
+    RootJarEntry(Address address, String name, Resource resource) {
+        super(name);
         this.address = address;
+        this.resource = resource;
         setSize(resource.size);
-        setCompressedSize(resource.size);
-        setMethod(STORED);
+        // ZipOutputStream would refuse to copy a stored entry, whose CRC is not known.
+        setMethod(DEFLATED);
         setTime(resource.time());
+    }
+
+    /** Overrides the method of JDK 10 and later. */
+    public String getRealName() {
+        return resource.path;
     }
 
     @Override
     public Attributes getAttributes() throws IOException {
-        try (JarFile jar = new RootJarFile(address)) {
-            Manifest manifest = jar.getManifest();
-            return manifest == null ? null : manifest.getAttributes(getName());
-        }
+        Manifest manifest = RootJarFile.of(address, false).getManifest();
+        return manifest == null ? null : manifest.getAttributes(resource.path);
     }
 
     @Override
     public CodeSigner[] getCodeSigners() {
-        return Native.signers(address.mount, address.root, getName());
+        return Native.signers(address.mount, address.root, resource.path);
     }
 
     @Override

@@ -121,10 +121,6 @@ public class SourceLoader extends URLClassLoader {
     /** With {@code isLast}, the parent's own exception serves, since making one is slow. */
     private Class<?> fromParent(String name, boolean isLast) throws ClassNotFoundException {
         try {
-            // The JDK looks for URL handlers through the system loader.
-            if (name.startsWith(Handlers.PACKAGE)) {
-                return Class.forName(name);
-            }
             ClassLoader parent = getParent();
             return parent != null ? parent.loadClass(name) : Class.forName(name, false, null);
         } catch (ClassNotFoundException e) {

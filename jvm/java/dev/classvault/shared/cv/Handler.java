@@ -1,6 +1,6 @@
-package dev.classvault.internal.cv;
+package dev.classvault.shared.cv;
 
-import dev.classvault.internal.RootConnection;
+import dev.classvault.shared.Copy;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLConnection;
@@ -13,7 +13,7 @@ public final class Handler extends URLStreamHandler {
 
     @Override
     protected URLConnection openConnection(URL url) throws IOException {
-        return RootConnection.open(url);
+        return Copy.of(url.getPath()).open(url);
     }
 
     /** The JDK asks for this for every class, and the general form is slow. */
