@@ -4,6 +4,7 @@ use std::env;
 use std::io::{self, IsTerminal};
 use std::sync::OnceLock;
 
+use classvault::security::TRUSTSTORE_PASSWORD_VARIABLE;
 use classvault::{Error, Result};
 use classvault_providers::keys::Passphrase;
 use zeroize::Zeroizing;
@@ -18,10 +19,18 @@ pub const KEY: Variable = Variable("CLASSVAULT_KEY");
 pub const PASSPHRASE: Variable = Variable("CLASSVAULT_PASSPHRASE");
 /// A keystore's password.
 pub const KEYSTORE_PASSWORD: Variable = Variable("CLASSVAULT_KEYSTORE_PASSWORD");
+/// A truststore's password.
+pub const TRUSTSTORE_PASSWORD: Variable = Variable(TRUSTSTORE_PASSWORD_VARIABLE);
 /// The credentials for web servers.
 pub const CREDENTIALS: Variable = Variable("CLASSVAULT_CREDENTIALS");
 
-const ALL: [Variable; 4] = [KEY, PASSPHRASE, KEYSTORE_PASSWORD, CREDENTIALS];
+const ALL: [Variable; 5] = [
+    KEY,
+    PASSPHRASE,
+    TRUSTSTORE_PASSWORD,
+    KEYSTORE_PASSWORD,
+    CREDENTIALS,
+];
 
 static TAKEN: OnceLock<[Option<Vec<u8>>; ALL.len()]> = OnceLock::new();
 

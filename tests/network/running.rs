@@ -151,6 +151,25 @@ fn a_vault_replaced_on_the_server_or_on_disk_never_mixes_releases() {
 }
 
 #[test]
+fn the_application_inherits_no_login_or_truststore_password() {
+    let ((server, url), sandbox) = (App::runnable(0).serve(), Sandbox::default());
+    let names = [
+        "CLASSVAULT_CREDENTIALS",
+        "CLASSVAULT_TRUSTSTORE_PASSWORD",
+        "OTHER",
+    ];
+    let mut command = run(&sandbox, url.as_str(), "--");
+    command
+        .args(names.map(|name| format!("${name}")))
+        .envs(names.map(|name| (name, "bearer x")));
+    assert_eq!(command.succeeds(), "null\nnull\nbearer x\n");
+    assert_eq!(
+        server.take_log()[0].header("authorization"),
+        Some("Bearer x")
+    );
+}
+
+#[test]
 fn a_dead_server_and_a_rollback_have_their_exit_codes() {
     let (old, sandbox) = (App::runnable(1), Sandbox::default());
     // A port that is taken, and on which nothing listens.

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use classvault::text::decode;
 use classvault::{Result, Url};
 use classvault_providers::keys::{Passphrase, ReaderKey};
 use classvault_providers::open::Opener;
@@ -44,8 +45,12 @@ impl Access {
             remote: self.network.remote(locations)?,
             ..Opener::default()
         };
+        let password = secrets::TRUSTSTORE_PASSWORD
+            .get()
+            .map(|bytes| decode(bytes, secrets::TRUSTSTORE_PASSWORD.0))
+            .transpose()?;
         for path in &self.trust {
-            opener.trust.add_file(path)?;
+            opener.trust.add_file_with_password(path, password)?;
         }
         for path in &self.key {
             opener.keys.add_key(ReaderKey::read(path)?);

@@ -5,7 +5,7 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
-/** Reads the resources and classes named by its arguments, then by the lines of its input. */
+/** Reads the resources, classes and $VARIABLES named by its arguments, then by the lines of its input. */
 public final class Reads {
     private Reads() {}
 
@@ -23,6 +23,9 @@ public final class Reads {
 
     private static String describe(String name) {
         try {
+            if (name.startsWith("$")) {
+                return String.valueOf(System.getenv(name.substring(1)));
+            }
             if (!name.endsWith(".bin")) {
                 return Class.forName(name).getName();
             }
