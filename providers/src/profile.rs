@@ -118,3 +118,28 @@ impl ClassSource for Watched {
         self.source.manifest().await
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Vec<String>> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        read(file.path())
+    }
+
+    #[test]
+    fn an_edited_profile_reads_like_a_recorded_one() {
+        let edited = "\u{feff}\r\n# Classvault Profile 1\r\n\r\nb/B.class \r\n# later\r\na.txt";
+        assert_eq!(parse(edited).unwrap(), ["b/B.class", "a.txt"]);
+    }
+
+    #[test]
+    fn another_kind_of_list_is_refused() {
+        assert_eq!(
+            parse("java/lang/Object\n").unwrap_err().kind(),
+            ErrorKind::Usage
+        );
+    }
+}

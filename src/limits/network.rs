@@ -48,8 +48,8 @@ pub const MAX_HELD_BYTES: u64 = 64 << 20;
 /// Requests at once for blocks that are needed now: what browsers open to one server.
 pub const MAX_URGENT_REQUESTS: usize = 6;
 
-/// Requests at once for blocks that nobody needs yet. One flows while the other waits for its reply.
-pub const MAX_BACKGROUND_REQUESTS: usize = 2;
+/// Requests at once for blocks that nobody needs yet. One flows while the others await replies.
+pub const MAX_BACKGROUND_REQUESTS: usize = 3;
 
 /// How long a background download rests after an outage, so that a fleet does not prolong it.
 pub const BACKGROUND_REST: Duration = Duration::from_secs(30);

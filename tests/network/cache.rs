@@ -3,11 +3,12 @@
 use std::fs::{self, File};
 use std::time::SystemTime;
 
+use classvault::limits::network::MAX_HELD_BYTES;
 use classvault_providers::remote::FetchMode::{Background, First, Lazy};
 use classvault_test_support::Run;
 use sha2::{Digest, Sha256};
 
-use crate::fixture::{App, Client, PART_BYTES, noise, part};
+use crate::fixture::{App, Client, PART_BYTES, eventually, noise, open, part};
 use crate::server::Server;
 
 #[test]
@@ -129,6 +130,25 @@ fn an_unusable_cache_is_mentioned_once_and_stops_nothing() {
         client.gets(&url, &app);
         client.assert_notice("going on without the cache");
     }
+}
+
+#[test]
+fn with_an_unusable_cache_reading_ahead_stops_when_memory_is_full() {
+    const BEYOND: u64 = 32 << 20;
+    let mut app = App::of(0);
+    let large = noise(0, 1 << 18).repeat(((MAX_HELD_BYTES + BEYOND) >> 18) as usize);
+    app.entries
+        .extend([(part(0), large.into()), (part(1), noise(1, PART_BYTES))]);
+    let ((_server, url), mut client) = (app.serve(), Client::new(Background));
+    client.options.cache_dir = Some(client.sandbox.write("a-file", ""));
+    let opener = client.opener();
+    let vault = open(&opener, &url).unwrap();
+    eventually("a full memory", || {
+        opener.remote.bytes_fetched() >= MAX_HELD_BYTES
+    });
+    app.assert_part(&vault, 1);
+    assert!(opener.remote.bytes_fetched() < MAX_HELD_BYTES + BEYOND / 2);
+    app.assert_all(&vault);
 }
 
 #[test]

@@ -29,10 +29,11 @@ impl Downloads {
                 for number in failed.collect::<Vec<_>>() {
                     plan.answer(number, &Err(error.clone()));
                 }
-                if is_outage && !plan.is_resting {
+                // A refusal or damage will not pass, so only a later success ends that rest.
+                if !plan.is_resting && (is_outage || error.kind() == ErrorKind::Stale) {
                     self.spawn(self.clone().rest());
                 }
-                plan.is_resting |= error.kind() != ErrorKind::Stale;
+                plan.is_resting = true;
             }
             plan.end_lane(id, began.elapsed());
         });
@@ -128,8 +129,6 @@ impl Downloads {
                 Err(mismatch) => tried = Some((range, mismatch)),
             }
         }
-        // Whatever kept the server from settling, the background need not ask for this block again.
-        self.plan.lock().forget(block.number());
         Err(self.replaced())
     }
 

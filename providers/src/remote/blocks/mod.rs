@@ -62,7 +62,7 @@ impl Delivery {
             FetchMode::First => true,
         };
         let mut plan = Plan::new(
-            blocks,
+            blocks.iter().map(Block::range).collect(),
             states.collect(),
             release.startup_blocks().len(),
             reads_ahead,

@@ -82,10 +82,15 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(blocks: &[Block], states: Vec<State>, startup: usize, reads_ahead: bool) -> Self {
+    pub fn new(
+        ranges: Vec<Range<u64>>,
+        states: Vec<State>,
+        startup: usize,
+        reads_ahead: bool,
+    ) -> Self {
         Self {
             states,
-            ranges: blocks.iter().map(Block::range).collect(),
+            ranges,
             startup,
             waiters: HashMap::new(),
             wanted: (0..startup).collect(),
@@ -217,12 +222,10 @@ impl Plan {
             if self.is_full() && self.cache_failed {
                 return Step::Stop;
             }
-            if self.is_full()
-                || self
-                    .lanes
-                    .iter()
-                    .any(|(&id, lane)| lane.is_flowing && self.is_pressing(id))
-            {
+            // Without a profile, the next thing needed may be anywhere, and speed in total counts most.
+            let has_profile = self.startup > 1;
+            let is_in_the_way = |(&id, other): (_, &Lane)| other.is_flowing && self.is_pressing(id);
+            if self.is_full() || has_profile && self.lanes.iter().any(is_in_the_way) {
                 return Step::Yield;
             }
         }
@@ -316,11 +319,6 @@ impl Plan {
         self.swept = 0;
     }
 
-    /// Notes that the server does not have a block.
-    pub fn forget(&mut self, number: usize) {
-        self.ranges[number] = 0..0;
-    }
-
     pub fn range(&self, number: usize) -> &Range<u64> {
         &self.ranges[number]
     }
@@ -357,5 +355,29 @@ impl Plan {
             .values()
             .filter(|lane| counts(lane.purpose))
             .count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_background_yields_while_a_needed_block_is_flowing() {
+        let ranges = (0..100)
+            .map(|n| n * NEAR_BYTES..(n + 1) * NEAR_BYTES)
+            .collect();
+        let mut states = vec![State::Missing; 100];
+        states[..2].fill(State::Cached);
+        let mut plan = Plan::new(ranges, states, 2, true);
+        let background: Vec<_> = std::iter::from_fn(|| plan.next_lane()).collect();
+        assert_eq!(background.len(), MAX_BACKGROUND_REQUESTS);
+
+        let _arrival = plan.want(90);
+        let urgent = plan.next_lane().unwrap();
+        assert!(matches!(plan.step(urgent), Step::Read((90, _), _)));
+        assert!(matches!(plan.step(background[0]), Step::Read((2, _), _)));
+        plan.flowing(urgent);
+        assert!(matches!(plan.step(background[0]), Step::Yield));
     }
 }
