@@ -31,7 +31,7 @@ pub const MIN_PROGRESS_BYTES: u64 = 1 << 10;
 pub const MAX_RESTARTS: u32 = 3;
 
 /// A remote JAR, which is held in memory. Larger applications stream from a vault.
-pub const MAX_REMOTE_JAR_BYTES: u64 = 1 << 30;
+pub const MAX_REMOTE_JAR_BYTES: u64 = 256 << 20;
 
 /// A file that is copied to disk to be verified, so that an endless reply ends.
 pub const MAX_SNAPSHOT_BYTES: u64 = 64 << 30;
