@@ -19,6 +19,27 @@ type FindBootClass = unsafe extern "system" fn(*mut sys::JNIEnv, *const c_char) 
 
 static FIND_BOOT_CLASS: OnceLock<FindBootClass> = OnceLock::new();
 
+/// A class path that can hold nothing. An empty one would mean the working directory, whose
+/// classes would then shadow the application's.
+pub(crate) const NO_CLASS_PATH: &str = if cfg!(windows) {
+    "NUL"
+} else {
+    "/dev/null/classvault"
+};
+
+/// Starts a JVM in this process, for a [`PluginHost`](crate::PluginHost). A process can do that only
+/// once. The options are the JVM's own, such as `-Xmx1g` or `-Djava.class.path=api.jar`.
+pub fn start_jvm(home: &JavaHome, options: &[OsString]) -> Result<JavaVM> {
+    extern "system" fn exited(_code: sys::jint) {}
+    // Of two values for a property, the later counts.
+    let class_path = format!("-Djava.class.path={NO_CLASS_PATH}").into();
+    let options = [&[class_path], options].concat();
+    // The process's first thread has no stack that the JVM can guard.
+    let start = || create(home, &options, exited).inspect(detach_creator);
+    let started = std::thread::scope(|scope| scope.spawn(start).join());
+    started.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 /// Starts a JVM, whose main thread the caller becomes. `on_exit` runs if Java ends the process.
 pub(crate) fn create(
     home: &JavaHome,
@@ -82,14 +103,16 @@ pub(crate) fn create(
 
 /// Ends the caller's Java thread, waits for all others that are not daemons, and shuts down.
 pub(crate) fn destroy(vm: JavaVM) {
-    // SAFETY: the caller is the thread that created the JVM, and has no JNI call under way. It
-    // makes none afterwards, having given up its handle.
-    unsafe {
-        // The safe wrapper detaches only the threads that it attached itself.
-        ((**vm.get_raw()).v1_1.DetachCurrentThread)(vm.get_raw());
-        // It fails only if another thread is already shutting the JVM down.
-        let _ = vm.destroy();
-    }
+    detach_creator(&vm);
+    // SAFETY: the caller makes no JNI call afterwards, having given up its handle. It fails only
+    // if another thread is already shutting the JVM down.
+    let _ = unsafe { vm.destroy() };
+}
+
+/// The safe wrapper detaches only the threads that it attached itself.
+fn detach_creator(vm: &JavaVM) {
+    // SAFETY: the caller is the thread that created the JVM, and has no JNI call under way.
+    unsafe { ((**vm.get_raw()).v1_1.DetachCurrentThread)(vm.get_raw()) };
 }
 
 /// Whether [`boot_class`] works in this JVM.

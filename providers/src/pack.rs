@@ -154,7 +154,7 @@ pub async fn absent_main_class<'a>(writer: &'a VaultWriter<'_>) -> Result<Option
 }
 
 /// A file's name without version or extension, since a vault's must not change between releases.
-fn without_version(file_name: &str) -> &str {
+pub fn without_version(file_name: &str) -> &str {
     let is_archive = |extension: &str| {
         ["jar", "war", "zip"]
             .iter()

@@ -3,6 +3,7 @@
 pub mod class;
 pub mod jar;
 pub mod network;
+pub mod plugin;
 pub mod vault;
 
 /// Keys, certificates, keystores and policies. The JDK's whole `cacerts` store is under 200 KiB.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use classvault::name::package_of;
-use classvault::{Admitted, Found, PACKAGE_ATTRIBUTES, ProtectionDomain};
+use classvault::{Admitted, Found, PACKAGE_ATTRIBUTES, ProtectionDomain, Step};
 use foldhash::HashSet;
 use jni::objects::{JObject, JString};
 use jni::strings::JNIString;
@@ -50,23 +50,26 @@ impl<'a, 'local> Request<'a, 'local> {
     }
 
     pub(super) fn load(&mut self) -> Outcome<JObject<'local>> {
-        let package = package_of(&self.name);
-        let parent_comes_last = match &self.mount.jdk_packages {
+        let (mount, package) = (self.mount, package_of(&self.name));
+        let parent_comes_last = match &mount.jdk_packages {
             Some(packages) => !packages.contains(self.env, package)?,
             None => false,
         };
-        let mut class = if parent_comes_last {
-            self.ask_boot_loader()?
-        } else {
-            self.ask_parent(false)?
-        };
-        if class.is_null() {
-            class = self.find()?;
+        for step in mount.routes.steps(package) {
+            let class = match step {
+                Step::Own => self.find()?,
+                Step::Parent if parent_comes_last => self.ask_boot_loader()?,
+                Step::Parent => self.ask_parent(false)?,
+                Step::Jdk | Step::Peer(_) => self.ask_other(step)?,
+            };
+            if !class.is_null() {
+                return Ok(class);
+            }
         }
-        if class.is_null() && parent_comes_last {
-            class = self.ask_parent(true)?;
+        if parent_comes_last {
+            return self.ask_parent(true);
         }
-        Ok(class)
+        Ok(JObject::null())
     }
 
     pub(super) fn find(&mut self) -> Outcome<JObject<'local>> {
@@ -84,6 +87,19 @@ impl<'a, 'local> Request<'a, 'local> {
         let class = from_parent(self.env, self.loader, self.java_name, is_last);
         self.mount.counters.delegated(start);
         class
+    }
+
+    /// Only Java's `RoutedLoader` has routes with these steps.
+    fn ask_other(&mut self, step: Step<'_, usize>) -> Outcome<JObject<'local>> {
+        let start = Instant::now();
+        let class = self.env.call_method(
+            self.loader,
+            jni_str!("fromOther"),
+            jni_sig!((jint, JString) -> JClass),
+            &[step_number(step).into(), self.java_name.into()],
+        );
+        self.mount.counters.delegated(start);
+        Ok(class?.l()?)
     }
 
     fn ask_boot_loader(&mut self) -> Outcome<JObject<'local>> {
@@ -202,4 +218,14 @@ pub(super) fn from_parent<'local>(
             &arguments,
         )?
         .l()?)
+}
+
+/// A step as Java's `RoutedLoader` writes it.
+pub(crate) fn step_number(step: Step<'_, usize>) -> i32 {
+    match step {
+        Step::Jdk => -1,
+        Step::Parent => -2,
+        Step::Own => -3,
+        Step::Peer(index) => *index as i32,
+    }
 }

@@ -32,7 +32,7 @@ impl From<jni::errors::Error> for Fault {
 }
 
 /// Turns a fault or a panic in a native method into an exception.
-pub(super) struct Throw;
+pub(crate) struct Throw;
 
 impl<T: Default> ErrorPolicy<T, Fault> for Throw {
     type Captures<'env: 'call, 'call> = ();

@@ -10,7 +10,7 @@ use jni::{Env, NativeMethod, jni_sig, native_method};
 use super::values::{string_of, strings};
 use super::{Mount, natives, urls};
 
-static CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
+pub(crate) static CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 
 const SHARED: &str = "dev.classvault.shared.";
 
@@ -59,7 +59,7 @@ impl<'local> Glue<'local> {
         )
     }
 
-    fn class(&self, env: &mut Env<'local>, name: &str) -> Result<JClass<'local>> {
+    pub(crate) fn class(&self, env: &mut Env<'local>, name: &str) -> Result<JClass<'local>> {
         let name = JNIString::new(name);
         let name = JString::from_jni_str(env, name)?;
         let class = env.call_method(

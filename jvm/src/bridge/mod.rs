@@ -5,6 +5,7 @@ mod fault;
 mod glue;
 mod jdk_fields;
 mod mount;
+#[macro_use]
 mod natives;
 mod parent;
 mod resources;
@@ -13,8 +14,11 @@ mod streams;
 mod urls;
 mod values;
 
-pub(crate) use fault::{Fault, Outcome};
-pub(crate) use glue::Glue;
+pub(crate) use classes::step_number;
+pub(crate) use fault::{Fault, Outcome, Throw};
+pub(crate) use glue::{CLASSES, Glue};
 pub(crate) use mount::Mount;
+pub(crate) use natives::{METHODS, register};
 pub(crate) use parent::JdkPackages;
-pub(crate) use values::{array, string_of};
+pub(crate) use urls::of_roots;
+pub(crate) use values::{array, string_of, strings};

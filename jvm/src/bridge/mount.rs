@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use classvault::{ClassSource, Counters, Delegation, Error, ErrorKind, Gate, Result};
+use classvault::{ClassSource, Counters, Error, ErrorKind, Gate, Result, Routes};
 use parking_lot::{Mutex, RwLock};
 
 use super::JdkPackages;
@@ -17,7 +17,8 @@ pub(crate) struct Mount {
     /// Never used twice, because frameworks cache by the text of URLs that hold it.
     pub(crate) id: i64,
     pub(crate) gate: Gate,
-    pub(crate) delegation: Delegation,
+    /// A peer is an index into the Java loader's array of them.
+    pub(crate) routes: Routes<usize>,
     /// Set if the parent is the JDK's application loader with nothing on its class path.
     pub(crate) jdk_packages: Option<JdkPackages>,
     pub(crate) counters: Counters,
@@ -29,14 +30,14 @@ impl Mount {
     /// Registers a mount, which stays until [`remove`](Self::remove).
     pub(crate) fn add(
         gate: Gate,
-        delegation: Delegation,
+        routes: impl Into<Routes<usize>>,
         jdk_packages: Option<JdkPackages>,
     ) -> Arc<Self> {
         static NEXT_ID: AtomicI64 = AtomicI64::new(1);
         let mount = Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             gate,
-            delegation,
+            routes: routes.into(),
             jdk_packages,
             counters: Counters::default(),
             announced: Announced::default(),

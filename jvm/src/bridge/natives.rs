@@ -20,7 +20,7 @@ macro_rules! static_methods {
     };
 }
 
-pub(super) const METHODS: &[NativeMethod] = static_methods! {
+pub(crate) const METHODS: &[NativeMethod] = static_methods! {
     fn load_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
     fn find_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
     fn find_resources(mount: jlong, name: JString, most: jint) -> [dev.classvault.internal.Resource[]];
@@ -40,7 +40,7 @@ pub(super) const METHODS: &[NativeMethod] = static_methods! {
 };
 
 /// Binds methods that `native_method!` made.
-pub(super) fn register(
+pub(crate) fn register(
     env: &mut Env<'_>,
     class: &JClass<'_>,
     methods: &[NativeMethod],

@@ -28,8 +28,9 @@ fn code_signer<'local>(env: &mut Env<'local>, signer: &Signer) -> Result<JObject
     let stamp = signer.timestamp();
     let millis = stamp.map_or(0, |it| it.time().as_millisecond());
     let authority = encodings(env, stamp.map_or(&[], |it| it.chain()))?;
+    let class = env.find_class(jni_str!("dev/classvault/internal/LazyCertPath"))?;
     env.call_static_method(
-        jni_str!("dev/classvault/internal/LazyCertPath"),
+        &class,
         jni_str!("signer"),
         jni_sig!((jbyte[][], jlong, jbyte[][]) -> java.security.CodeSigner),
         &[(&chain).into(), millis.into(), (&authority).into()],

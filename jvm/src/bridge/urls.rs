@@ -35,7 +35,7 @@ pub(super) fn escape(path: &str) -> Cow<'_, str> {
 /// A plain local file keeps its own URL. Any other root is a virtual JAR, `cv:/MOUNT-ROOT/NAME.jar`,
 /// so that all reading passes through its source and the URL tells no secret of its location. Java
 /// puts the number of this copy of classvault before the mount's.
-pub(super) fn of_roots(mount: &Mount) -> impl ExactSizeIterator<Item = String> {
+pub(crate) fn of_roots(mount: &Mount) -> impl ExactSizeIterator<Item = String> {
     mount
         .gate
         .class_path()

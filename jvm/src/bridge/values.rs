@@ -33,7 +33,7 @@ pub(crate) fn array<'local, T>(
 }
 
 /// A `String[]` with null for each `None`.
-pub(super) fn strings<'local, S: AsRef<str>>(
+pub(crate) fn strings<'local, S: AsRef<str>>(
     env: &mut Env<'local>,
     texts: impl IntoIterator<Item = Option<S>, IntoIter: ExactSizeIterator>,
 ) -> Result<JObjectArray<'local>> {

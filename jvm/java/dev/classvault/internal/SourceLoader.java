@@ -119,7 +119,7 @@ public class SourceLoader extends URLClassLoader {
     // Rust calls the rest.
 
     /** With {@code isLast}, the parent's own exception serves, since making one is slow. */
-    private Class<?> fromParent(String name, boolean isLast) throws ClassNotFoundException {
+    Class<?> fromParent(String name, boolean isLast) throws ClassNotFoundException {
         try {
             ClassLoader parent = getParent();
             return parent != null ? parent.loadClass(name) : Class.forName(name, false, null);

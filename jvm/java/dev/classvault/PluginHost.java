@@ -1,0 +1,231 @@
+package dev.classvault;
+
+import dev.classvault.internal.Library;
+import dev.classvault.internal.Surroundings;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Loads plugins from vaults, JARs or URLs, each in a loader of its own, and replaces them while the
+ * program runs. Any thread may use it.
+ *
+ * <pre>{@code
+ * try (PluginHost host = PluginHost.builder().trust(certificate).key(readerKey).build()) {
+ *     Plugin plugin = host.load(uri);
+ *     List<Greeter> greeters = host.extensions(Greeter.class);
+ *     plugin.reload();
+ * }
+ * }</pre>
+ */
+public final class PluginHost implements AutoCloseable {
+    private final long id;
+
+    private PluginHost(long id) {
+        this.id = id;
+    }
+
+    /**
+     * Starts a host. Its plugins' parent is this thread's context class loader, or if there is
+     * none, the loader of this class.
+     *
+     * @return a builder
+     */
+    public static Builder builder() {
+        ClassLoader context = Thread.currentThread().getContextClassLoader();
+        return new Builder(context != null ? context : PluginHost.class.getClassLoader());
+    }
+
+    /**
+     * Fetches, verifies and starts a plugin.
+     *
+     * @param location the {@code file}, {@code http} or {@code https} URL of a vault, JAR or
+     *     directory
+     * @return the plugin
+     * @throws PluginException if it is refused or fails
+     */
+    public Plugin load(URI location) {
+        return load(Collections.singletonList(location)).get(0);
+    }
+
+    /**
+     * Verifies and starts a local plugin.
+     *
+     * @param location a vault, JAR or directory
+     * @return the plugin
+     * @throws PluginException if it is refused or fails
+     */
+    public Plugin load(Path location) {
+        return load(location.toUri());
+    }
+
+    /**
+     * Loads several plugins or none, starting each after those that it imports from.
+     *
+     * @param locations their URLs, in any order
+     * @return the plugins, in the order of their locations
+     * @throws PluginException if one is refused or fails
+     */
+    public List<Plugin> load(Collection<URI> locations) {
+        return named(Library.load(id, texts(locations)));
+    }
+
+    /**
+     * Updates several plugins in one switch or none, for releases that need each other.
+     *
+     * @param plugins the plugins
+     * @throws PluginException if an update is refused or fails
+     */
+    public void reload(Plugin... plugins) {
+        Library.reload(id, texts(Arrays.asList(plugins)), null);
+    }
+
+    /**
+     * Loads what a location holds, and then swaps whenever it changes, until the host is closed.
+     * In a folder, each {@code .vault} and {@code .jar} file is a plugin. What is refused later,
+     * or in a folder, is told to the listeners. A plugin whose file disappears goes on serving.
+     *
+     * @param location the URL of a vault or JAR, or of a local folder
+     * @throws PluginException if the folder cannot be listed, or the one plugin cannot be loaded
+     */
+    public void watch(URI location) {
+        Library.watch(id, location.toString());
+    }
+
+    /**
+     * Watches a file or folder, as {@link #watch(URI)} does.
+     *
+     * @param location the file or folder
+     */
+    public void watch(Path location) {
+        watch(location.toUri());
+    }
+
+    /**
+     * Lists the plugins.
+     *
+     * @return the plugins, in the order in which they were first loaded
+     */
+    public List<Plugin> plugins() {
+        return named(Library.plugins(id));
+    }
+
+    /**
+     * Gives the providers that the plugins name in {@code META-INF/services}. Each is made once per
+     * generation. They go on working after a swap, so ask again to get the new ones.
+     *
+     * @param <S> the service
+     * @param service its interface
+     * @return the providers of the generations that were all serving at one instant
+     * @throws PluginException if one cannot be made
+     */
+    public <S> List<S> extensions(Class<S> service) {
+        return cast(Library.extensions(id, null, service.getName()), service);
+    }
+
+    /**
+     * Names the generations that are out of service but not collected. One that is still listed
+     * after a full collection is held by something: an extension, a thread or a registry.
+     *
+     * @return names such as {@code greeter#3}, oldest first
+     */
+    public List<String> retainedGenerations() {
+        return Arrays.asList(Library.retained(id));
+    }
+
+    /** Ends the watching and unloads every plugin, dependents first. */
+    @Override
+    public void close() {
+        Library.close(id);
+    }
+
+    static <S> List<S> cast(Object[] providers, Class<S> service) {
+        List<S> typed = new ArrayList<>(providers.length);
+        for (Object provider : providers) {
+            typed.add(service.cast(provider));
+        }
+        return typed;
+    }
+
+    private List<Plugin> named(String[] names) {
+        List<Plugin> plugins = new ArrayList<>(names.length);
+        for (String name : names) {
+            plugins.add(new Plugin(id, name));
+        }
+        return plugins;
+    }
+
+    private static String[] texts(Collection<?> items) {
+        List<String> texts = new ArrayList<>();
+        for (Object item : items) {
+            texts.add(item.toString());
+        }
+        return texts.toArray(new String[0]);
+    }
+
+    /** The parts of a {@link PluginHost}. */
+    public static final class Builder extends LoaderSettings<Builder> {
+        private final List<PluginListener> listeners = new ArrayList<>();
+
+        Builder(ClassLoader parent) {
+            super(parent);
+        }
+
+        @Override
+        Builder self() {
+            return this;
+        }
+
+        /**
+         * Adds a listener.
+         *
+         * @param listener the listener
+         * @return this builder
+         */
+        public Builder listener(PluginListener listener) {
+            listeners.add(Objects.requireNonNull(listener));
+            return this;
+        }
+
+        /**
+         * Sets how often watched locations are looked at. The default is every two seconds.
+         *
+         * @param interval the time between looks
+         * @return this builder
+         */
+        public Builder pollInterval(Duration interval) {
+            settings.add("poll-millis", Long.toString(interval.toMillis()));
+            return this;
+        }
+
+        /**
+         * Lets updates through in spite of some link problems, such as an optional library's.
+         *
+         * @param pattern the name of the class that has the problem or is missing, or the start of
+         *     such names followed by {@code *}
+         * @return this builder
+         */
+        public Builder ignoreLinkProblems(String pattern) {
+            settings.add("ignore", Objects.requireNonNull(pattern));
+            return this;
+        }
+
+        /**
+         * Reads the files of keys and certificates, and makes the host.
+         *
+         * @return the host
+         * @throws PluginException if a setting or its file is unusable
+         */
+        public PluginHost build() {
+            Listeners audience = listeners.isEmpty() ? null : new Listeners(listeners);
+            Surroundings surroundings = new Surroundings(parent);
+            return new PluginHost(Library.newHost(settings.toArray(), surroundings, audience));
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! One release of a plugin, copied and verified whole.
+
+use std::sync::Arc;
+
+use classvault::name::directory_of;
+use classvault::security::Signer;
+use classvault::text::shown;
+use classvault::{Error, ErrorKind, MANIFEST_PATH, Manifest, Result, Root, Url};
+use classvault_providers::open::{Opener, Stored};
+use classvault_providers::pack::without_version;
+use classvault_providers::remote::Freshness;
+use classvault_providers::transport::MemoryFile;
+use classvault_providers::vault::Release;
+use sha2::{Digest as _, Sha256};
+
+use super::screening::screen;
+use super::snapshot::{self, Blocks};
+use super::wiring::Packages;
+use super::{osgi, services};
+
+/// The attributes that name a JAR, and those that give a version, each in order of preference.
+const NAMES: [&str; 3] = ["Plugin-Id", "Bundle-SymbolicName", "Automatic-Module-Name"];
+const VERSIONS: [&str; 3] = ["Plugin-Version", "Bundle-Version", "Implementation-Version"];
+
+/// Tells one release from another.
+pub(super) type Digest = [u8; 32];
+
+pub(super) struct Bundle {
+    pub location: Url,
+    pub name: String,
+    pub version: Option<String>,
+    /// Only a vault has one.
+    pub serial: Option<u64>,
+    /// Those who signed all of the first root.
+    pub signers: Vec<Signer>,
+    /// A directory has none.
+    pub digest: Option<Digest>,
+    /// The plugin's own JAR, and then its libraries.
+    pub roots: Vec<Root>,
+    pub packages: Packages,
+    /// The services that the first root lists providers of.
+    pub services: Vec<String>,
+    /// The most memory that it comes to hold.
+    pub size: u64,
+}
+
+/// What a location holds now, fetched just far enough to tell whether it is new.
+pub(super) struct Offer {
+    location: Url,
+    stored: Stored<Release>,
+    pub digest: Option<Digest>,
+}
+
+impl Offer {
+    /// When the server is down, the cached release will do for a first load, but is no update.
+    pub async fn fetch(opener: &Opener, location: &Url, is_update: bool) -> Result<Self> {
+        let (mut stored, freshness) = opener.poll(location).await?;
+        if is_update && let Freshness::Unreachable(outage) = freshness {
+            return Err(outage);
+        }
+        let digest = match &mut stored {
+            Stored::Vault(release, _) => Some(release.front().digest()),
+            Stored::File(file) => {
+                snapshot::check_size(location, file.size())?;
+                let bytes = file.read_at(0..file.size()).await?;
+                let digest = Sha256::digest(&bytes).into();
+                *file = Arc::new(MemoryFile::new(file.location().clone(), bytes));
+                Some(digest)
+            }
+            Stored::Directory => None,
+        };
+        Ok(Self {
+            location: location.clone(),
+            stored,
+            digest,
+        })
+    }
+
+    /// Copies and verifies all of it, for a JVM of this feature release.
+    pub async fn accept(mut self, opener: &Opener, release: u16) -> Result<Bundle> {
+        if let Stored::Vault(release, store) = &mut self.stored {
+            *store = Arc::new(Blocks::copy(release, &**store).await?);
+        }
+        let location = self.location;
+        let opened = opener.admit(&location, self.stored, opener.rules()).await?;
+        let (roots, size) = match &opened.vault {
+            Some(vault) => {
+                let stored = vault.release().front().vault_size();
+                (opened.roots, stored.saturating_add(vault.content_size()))
+            }
+            None => snapshot::copy_roots(&location, opened.roots).await?,
+        };
+        let Some(first) = roots.first() else {
+            let remedy = "pack the plugin's JAR into it";
+            return Err(Error::new(
+                ErrorKind::Damaged,
+                shown(&location),
+                "is empty",
+                remedy,
+            ));
+        };
+        let manifest = manifest_of(first).await?;
+        let attribute = |key: &str| Some(manifest.as_ref()?.main().get(key)?.trim());
+        let release_of_vault = opened.vault.as_ref().map(|vault| vault.release());
+        let (name, signers) = match release_of_vault {
+            Some(it) => (&*it.header().name, vec![it.signer().clone()]),
+            None => {
+                let given = NAMES.into_iter().find_map(attribute);
+                let given = given.and_then(|clause| clause.split(';').next());
+                let name = given.unwrap_or(without_version(&first.name));
+                (name, signers_of_all(first).await?)
+            }
+        };
+        let header = |key| attribute(key).unwrap_or_default();
+        let unreadable = |key, part: &str| {
+            let cause = format!("its {key} has {part:?}, which is no package, version or range");
+            let remedy = "write it as in a.b;version=\"[1.2,2)\"";
+            Error::new(ErrorKind::Damaged, shown(&location), cause, remedy)
+        };
+        let (exports, imports) = ("Export-Package", "Import-Package");
+        Ok(Bundle {
+            name: name.to_owned(),
+            version: VERSIONS.into_iter().find_map(attribute).map(String::from),
+            serial: release_of_vault.map(|it| it.header().serial),
+            signers,
+            digest: self.digest,
+            packages: Packages {
+                exports: osgi::exports(header(exports)).map_err(|it| unreadable(exports, it))?,
+                imports: osgi::imports(header(imports)).map_err(|it| unreadable(imports, it))?,
+                own: screen(&roots, opened.vault.is_some(), release).await?,
+            },
+            services: services::listed_in(first),
+            size,
+            roots,
+            location,
+        })
+    }
+}
+
+/// A directory's manifest describes no package, but an unpacked plugin still has its headers there.
+async fn manifest_of(root: &Root) -> Result<Option<Arc<Manifest>>> {
+    if let Some(manifest) = root.source.manifest().await? {
+        return Ok(Some(manifest));
+    }
+    let file = root.source.read(MANIFEST_PATH).await?;
+    let parsed = file.map(|file| Manifest::parse(file.into_bytes()).map(Arc::new));
+    let parsed = parsed.transpose();
+    parsed.map_err(|error| error.within(shown(root.source.location())))
+}
+
+async fn signers_of_all(root: &Root) -> Result<Vec<Signer>> {
+    let mut common: Option<Vec<Signer>> = None;
+    for entry in root.source.entries().await? {
+        // The signature's own files are in that directory.
+        if !entry.is_directory()
+            && !directory_of(&entry.path).eq_ignore_ascii_case("META-INF")
+            && let Some(content) = root.source.read(&entry.path).await?
+        {
+            let signers = common.get_or_insert_with(|| content.signers().to_vec());
+            signers.retain(|signer| content.signers().contains(signer));
+        }
+    }
+    Ok(common.unwrap_or_default())
+}

@@ -1,0 +1,84 @@
+use std::fmt;
+use std::sync::Arc;
+
+use classvault::{Error, ErrorKind};
+use jni::objects::JThrowable;
+use jni::refs::Global;
+
+pub(super) type Result<T, E = PluginError> = std::result::Result<T, E>;
+
+/// Why a plugin was refused, or what its code threw.
+#[derive(Debug, Clone)]
+pub struct PluginError {
+    error: Error,
+    thrown: Option<Arc<Global<JThrowable<'static>>>>,
+}
+
+impl PluginError {
+    /// The origin, cause and remedy.
+    pub fn error(&self) -> &Error {
+        &self.error
+    }
+
+    /// The exception, if Java code threw one. It keeps the loader of that code alive.
+    pub fn thrown(&self) -> Option<&JThrowable<'static>> {
+        self.thrown.as_deref().map(|thrown| &**thrown)
+    }
+
+    /// Describes a failed call into Java, made for `origin`.
+    pub(super) fn of_call(origin: impl fmt::Display, failure: jni::errors::Error) -> Self {
+        let jni::errors::Error::CaughtJavaException {
+            exception,
+            name,
+            msg,
+            ..
+        } = failure
+        else {
+            let remedy = "check the names and signatures of the Java methods";
+            return Error::new(ErrorKind::Usage, origin, failure, remedy).into();
+        };
+        let cause = match &*msg {
+            // That is how the jni crate writes a null message.
+            "<NULL>" => format!("threw {name}"),
+            _ => format!("threw {name}: {msg}"),
+        };
+        Self {
+            error: Error::new(ErrorKind::Damaged, origin, cause, "see that exception"),
+            thrown: Some(Arc::new(exception)),
+        }
+    }
+}
+
+impl From<Error> for PluginError {
+    fn from(error: Error) -> Self {
+        Self {
+            error,
+            thrown: None,
+        }
+    }
+}
+
+impl fmt::Display for PluginError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl std::error::Error for PluginError {}
+
+/// A change that was not made, and what it is due to.
+#[derive(Debug)]
+pub(super) struct Refusal {
+    /// The plugin's name, or its location if it has no name yet.
+    pub subject: String,
+    pub error: PluginError,
+}
+
+impl Refusal {
+    pub fn of(subject: impl Into<String>, error: impl Into<PluginError>) -> Self {
+        Self {
+            subject: subject.into(),
+            error: error.into(),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+use std::sync::Arc;
+
+use classvault::Url;
+use classvault_providers::open::Opener;
+use jni::objects::JObject;
+use jni::refs::Global;
+
+use super::error::Result;
+use super::registry::Registry;
+use super::{Plugin, PluginHostBuilder, retained, watch};
+
+/// Loads plugins into a JVM, each in a loader of its own, and replaces them while the program runs.
+/// Any thread may use it. Dropping it closes it.
+///
+/// ```no_run
+/// use jni::{jni_sig, jni_str};
+/// use classvault_jvm::{PluginHost, start_jvm};
+/// use classvault_providers::{jdk::JavaHome, location, open::Opener};
+///
+/// let mut opener = Opener::default();
+/// opener.trust.add_file("signer.crt".as_ref())?;
+/// let vm = start_jvm(&JavaHome::find(None)?, &[])?;
+/// let host = PluginHost::builder(opener).build(&vm)?;
+/// let plugin = host.load(&location::parse("https://example.com/task.vault")?)?;
+/// plugin.call("java.lang.Runnable", |env, task| {
+///     env.call_method(task, jni_str!("run"), jni_sig!(() -> ()), &[]).map(drop)
+/// })?;
+/// plugin.reload()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct PluginHost(pub(super) Arc<Registry>);
+
+impl PluginHost {
+    /// Starts a host that admits what `opener` does.
+    pub fn builder(opener: Opener) -> PluginHostBuilder {
+        PluginHostBuilder::new(opener)
+    }
+
+    /// Fetches, verifies and starts the plugin in a vault, JAR or directory.
+    pub fn load(&self, location: &Url) -> Result<Plugin> {
+        Ok(self.load_all(std::slice::from_ref(location))?.remove(0))
+    }
+
+    /// Loads several plugins or none, starting each after those that it imports from.
+    pub fn load_all(&self, locations: &[Url]) -> Result<Vec<Plugin>> {
+        let wanted = locations.iter().map(|location| (location.clone(), None));
+        let names = self.0.fetch_and_apply(wanted)?;
+        Ok(names.into_iter().map(|name| self.plugin(name)).collect())
+    }
+
+    /// Updates several plugins in one switch or none, for releases that need each other.
+    pub fn reload_all(&self, plugins: &[Plugin]) -> Result<()> {
+        let wanted = plugins.iter().map(|plugin| {
+            let location = self.0.generation(plugin.name())?.bundle.location.clone();
+            Ok((location, Some(plugin.name().to_owned())))
+        });
+        let wanted = wanted.collect::<Result<Vec<_>>>()?;
+        self.0.fetch_and_apply(wanted).map(drop)
+    }
+
+    /// Loads what a location holds, and then swaps whenever it changes, until the host is closed.
+    /// In a local folder, each `.vault` and `.jar` file is a plugin. What is refused later, or in a
+    /// folder, is told to the listeners. A plugin whose file disappears goes on serving.
+    pub fn watch(&self, location: &Url) -> Result<()> {
+        watch::start(&self.0, location)
+    }
+
+    /// The plugins, in the order in which they were first loaded.
+    pub fn plugins(&self) -> Result<Vec<Plugin>> {
+        let serving = self.0.serving()?;
+        Ok(serving.iter().map(|it| self.plugin(it.name())).collect())
+    }
+
+    /// The providers of a service, by its binary name, from generations that were all serving at
+    /// one instant. They go on working after a swap, and keep their loaders alive.
+    pub fn extensions(&self, service: &str) -> Result<Vec<Global<JObject<'static>>>> {
+        self.0.note_request(service);
+        let mut all = Vec::new();
+        for generation in self.0.serving()? {
+            all.extend(generation.providers(service)?);
+        }
+        Ok(all)
+    }
+
+    /// The generations that are out of service but not collected, such as `greeter#3`. One that is
+    /// still listed after a full collection is held by an extension, a thread or a registry.
+    pub fn retained_generations(&self) -> Result<Vec<String>> {
+        let surroundings = &self.0.surroundings;
+        surroundings.java("the JVM", |env| Ok(retained(env, self.id())))
+    }
+
+    /// Ends the watching and unloads every plugin, dependents first.
+    pub fn close(&self) {
+        self.0.close();
+    }
+
+    pub(crate) fn id(&self) -> i64 {
+        self.0.surroundings.id
+    }
+
+    pub(crate) fn plugin(&self, name: impl Into<String>) -> Plugin {
+        Plugin {
+            registry: self.0.clone(),
+            name: name.into(),
+        }
+    }
+}
+
+impl Drop for PluginHost {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

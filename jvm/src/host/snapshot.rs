@@ -1,0 +1,147 @@
+//! Private, verified copies in memory, which nothing that happens to a file or server can change.
+
+use std::sync::Arc;
+
+use classvault::limits::plugin::MAX_PLUGIN_BYTES;
+use classvault::name::{ancestors, directory_of};
+use classvault::text::shown;
+use classvault::{
+    ClassSource, Content, Entry, Error, ErrorKind, Manifest, Result, Root, Url, async_trait,
+};
+use classvault_providers::vault::{Block, BlockStore, Checked, Release};
+use foldhash::{HashMap, HashSet};
+use pollster::block_on;
+use rayon::prelude::*;
+
+/// All the blocks of a vault, still sealed.
+pub(super) struct Blocks(Vec<Checked>);
+
+impl Blocks {
+    pub async fn copy(release: &Release, store: &dyn BlockStore) -> Result<Self> {
+        check_size(release.front().location(), release.front().vault_size())?;
+        let mut blocks = Vec::new();
+        for block in &release.header().blocks {
+            blocks.push(store.fetch(block).await?);
+        }
+        Ok(Self(blocks))
+    }
+}
+
+#[async_trait]
+impl BlockStore for Blocks {
+    async fn fetch(&self, block: &Block) -> Result<Checked> {
+        Ok(self.0[block.number()].clone())
+    }
+}
+
+/// Copies JARs and directories, and gives their size too. Verifying one whole takes reading every
+/// entry anyway, so it is the entries that are kept.
+pub(super) async fn copy_roots(location: &Url, roots: Vec<Root>) -> Result<(Vec<Root>, u64)> {
+    let (mut copies, mut size) = (Vec::new(), 0_u64);
+    for root in roots {
+        let entries = root.source.entries().await?;
+        let sizes = entries.iter().map(|entry| entry.size);
+        size = sizes.fold(size, u64::saturating_add);
+        check_size(location, size)?;
+        copies.push(Root {
+            source: Arc::new(Entries::copy(&*root.source, entries).await?),
+            plain_file: false,
+            ..root
+        });
+    }
+    Ok((copies, size))
+}
+
+pub(super) fn check_size(location: &Url, size: u64) -> Result<()> {
+    if size <= MAX_PLUGIN_BYTES {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorKind::OverLimit,
+        shown(location),
+        format_args!("has {size} bytes, and a plugin may have {MAX_PLUGIN_BYTES}"),
+        "keep large data outside the plugin",
+    ))
+}
+
+/// All the entries of a JAR or directory, with their signers.
+struct Entries {
+    location: Url,
+    manifest: Option<Arc<Manifest>>,
+    entries: Vec<(Entry, Content)>,
+    positions: HashMap<String, usize>,
+    /// Package scanners need these, whether or not they have entries.
+    directories: HashSet<String>,
+}
+
+impl Entries {
+    async fn copy(source: &dyn ClassSource, entries: Vec<Entry>) -> Result<Self> {
+        let read = |entry: Entry| {
+            let content = if entry.is_directory() {
+                Some(Content::unsigned(Vec::new()))
+            } else {
+                block_on(source.read(&entry.path))?
+            };
+            let content = content.ok_or_else(|| {
+                let cause = format!("lost {} while it was being read", entry.path);
+                Error::new(ErrorKind::Io, shown(source.location()), cause, "try again")
+            })?;
+            Ok((entry, content))
+        };
+        let entries: Vec<_> = entries.into_par_iter().map(read).collect::<Result<_>>()?;
+        let paths = || entries.iter().map(|(entry, _)| entry.path.as_str());
+        let mut directories = HashSet::default();
+        for path in paths() {
+            // A directory that is already there came with its ancestors.
+            ancestors(directory_of(path)).all(|directory| directories.insert(directory));
+        }
+        Ok(Self {
+            location: source.location().clone(),
+            manifest: source.manifest().await?,
+            positions: paths().map(String::from).zip(0..).collect(),
+            directories: directories.iter().map(|it| format!("{it}/")).collect(),
+            entries,
+        })
+    }
+
+    fn get(&self, path: &str) -> Option<&(Entry, Content)> {
+        Some(&self.entries[*self.positions.get(path)?])
+    }
+}
+
+#[async_trait]
+impl ClassSource for Entries {
+    fn location(&self) -> &Url {
+        &self.location
+    }
+
+    async fn read(&self, path: &str) -> Result<Option<Content>> {
+        let implied = || (self.directories.contains(path)).then(|| Content::unsigned(Vec::new()));
+        let listed = self.get(path).map(|(_, content)| content.clone());
+        Ok(listed.or_else(implied))
+    }
+
+    async fn entry(&self, path: &str) -> Result<Option<Entry>> {
+        let implied = || {
+            self.directories.get(path).map(|path| Entry {
+                path: path.clone(),
+                size: 0,
+                modified: None,
+            })
+        };
+        let listed = self.get(path).map(|(entry, _)| entry.clone());
+        Ok(listed.or_else(implied))
+    }
+
+    async fn entries(&self) -> Result<Vec<Entry>> {
+        Ok(self.entries.iter().map(|(it, _)| it.clone()).collect())
+    }
+
+    fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {
+        Some(Box::new(self.entries.iter().map(|(it, _)| &*it.path)))
+    }
+
+    async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {
+        Ok(self.manifest.clone())
+    }
+}
