@@ -1,0 +1,115 @@
+//! `classvault.jar` itself: its native library, its class loader and its packer.
+
+use std::fs;
+
+use classvault_test_support::{Run, Sandbox};
+
+use crate::fixture::{Files, LIBRARY, example_key, serve, tampered};
+use crate::host::Host;
+
+#[test]
+fn the_class_loader_opens_what_is_trusted_and_nothing_else() {
+    let sandbox = Sandbox::default();
+    let (_server, url) = serve(&sandbox);
+    let vault = Files::greeter("remote").vault("greeter", 1);
+    sandbox.write("site/g.vault", &vault);
+    sandbox.write(
+        "lib.vault",
+        Files::default().classes("api/").lib("1").vault("lib", 1),
+    );
+    sandbox.write("bad.vault", tampered(vault));
+    sandbox.write("plain.jar", Files::greeter("plain").jar());
+    let mut host = Host::start(&sandbox, "parent=none");
+    host.says(&format!("open both {url}/g.vault lib.vault"), "ok");
+    host.says("class both greeter.Late", "own");
+    host.says("class both api.Greeter", "own");
+    host.says("class both java.lang.String", "jdk");
+    host.says("resources both greeter/text.txt", "remote");
+    host.refuses(
+        "open no bad.vault",
+        "java.lang.SecurityException",
+        "changed after signing",
+    );
+    host.refuses(
+        "open no plain.jar",
+        "java.lang.SecurityException",
+        "plain.jar",
+    );
+    host.refuses(
+        "open no absent.jar",
+        "java.io.IOException",
+        "check the path",
+    );
+
+    host.says("shut both", "ok");
+    host.says(
+        "class both api.Journal",
+        "java.lang.ClassNotFoundException: api.Journal",
+    );
+    host.says("class both java.util.List", "jdk");
+    host.says("resources both greeter/text.txt", "");
+    host.ends();
+}
+
+#[test]
+fn two_copies_of_the_library_keep_their_urls_apart_and_leave_no_file() {
+    let sandbox = Sandbox::default();
+    sandbox.write("one.vault", Files::greeter("one").vault("greeter", 1));
+    sandbox.write("two.vault", Files::greeter("two").vault("greeter", 1));
+    let mut host = Host::start(&sandbox, "");
+    host.says("load one.vault", "greeter");
+    host.says("copy greeter two.vault", "one, two");
+    assert_eq!(fs::read_dir(sandbox.path("tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn an_application_in_a_vault_can_bundle_the_library() {
+    let sandbox = Sandbox::default();
+    Files::default().lib("host's").unpack(&sandbox, "host");
+    let mut pack = sandbox.pack("-o host.vault --main host.Driver");
+    pack.arg(Host::classes(&sandbox)).arg(&*LIBRARY).succeeds();
+    sandbox.write("app.vault", Files::app().lib("app's").vault("app", 1));
+    let run = sandbox.open("run", "host.vault -J -XX:TieredStopAtLevel=1 --");
+    let mut host = Host::start_with(run, "delegation=CHILD_FIRST share=api");
+    host.says("load app.vault", "app");
+    host.says("reload app", "ok");
+    host.says("greet", "app on app's");
+    host.says("resources app lib/version.txt", "app's, host's");
+}
+
+#[test]
+fn an_unusable_temporary_folder_is_named_with_its_remedy() {
+    let sandbox = Sandbox::default();
+    let error = Host::java(&sandbox, "-Dclassvault.tmpdir=absent")
+        .outcome()
+        .stderr;
+    assert!(
+        error.contains("absent: cannot load classvault from here"),
+        "{error}"
+    );
+    assert!(error.contains("set -Dclassvault.tmpdir"), "{error}");
+}
+
+#[test]
+fn the_packer_makes_what_the_command_line_opens() {
+    let sandbox = Sandbox::default();
+    for file in ["signer.key", "signer.crt"] {
+        fs::copy(example_key(file), sandbox.path(file)).unwrap();
+    }
+    sandbox.write("secret", "a long enough passphrase\r\n");
+    Files::greeter("packed").unpack(&sandbox, "classes");
+    sandbox.write("classes/left-here", "another passphrase");
+    let mut host = Host::start(&sandbox, "passphrase=secret");
+    let (pack, usage) = (
+        "pack p.vault signer.key signer.crt classes",
+        "java.lang.IllegalArgument",
+    );
+    host.refuses(pack, usage, "needs one kind of reader");
+    host.refuses(&format!("{pack} classes/left-here"), usage, "is a secret");
+    host.says(&format!("{pack} secret"), "ok");
+    sandbox
+        .open("verify", "p.vault --passphrase-file secret")
+        .succeeds();
+    host.says("load p.vault", "packed");
+    host.says("greet", "packed");
+}

@@ -1,0 +1,109 @@
+//! The Rust face of the host, with a JVM in this very process.
+
+use std::ffi::OsString;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use classvault::ErrorKind;
+use classvault_jvm::{PluginHost, start_jvm};
+use classvault_providers::jdk::JavaHome;
+use classvault_providers::keys::ReaderKey;
+use classvault_providers::location::file_url;
+use classvault_providers::open::Opener;
+use classvault_test_support::Sandbox;
+use jni::objects::{JObject, JString};
+use jni::{Env, jni_sig, jni_str};
+
+use crate::fixture::{Files, example_key, publish};
+use crate::host::Host;
+
+const GREETER: &str = "api.Greeter";
+
+fn greet(env: &mut Env<'_>, greeter: &JObject<'_>) -> jni::errors::Result<String> {
+    let text = env.call_method(greeter, jni_str!("greet"), jni_sig!(() -> JString), &[])?;
+    env.cast_local::<JString>(text.l()?)?.try_to_string(env)
+}
+
+fn has_context_of(env: &mut Env<'_>, object: &JObject<'_>) -> jni::errors::Result<bool> {
+    let thread = jni::objects::JThread::current_thread(env)?;
+    let context = thread.get_context_class_loader(env)?;
+    let own = env.get_object_class(object)?.get_class_loader(env)?;
+    env.is_same_object(context, own)
+}
+
+#[test]
+fn a_rust_program_loads_calls_reloads_and_watches_plugins() {
+    let sandbox = Sandbox::default();
+    let class_path = [
+        "-Djava.class.path=".into(),
+        Host::classes(&sandbox).into_os_string(),
+    ];
+    let options = [
+        OsString::from_iter(class_path),
+        "-XX:TieredStopAtLevel=1".into(),
+    ];
+    let vm = start_jvm(&JavaHome::find(Some(&sandbox.jdk.home)).unwrap(), &options).unwrap();
+    let mut opener = Opener::default();
+    opener.trust.add_file(&example_key("signer.crt")).unwrap();
+    opener
+        .keys
+        .add_key(ReaderKey::read(&example_key("reader.key")).unwrap());
+    let release =
+        |files: Files, serial| publish(&sandbox, "g.vault", files.vault("greeter", serial));
+    release(Files::greeter("one"), 1);
+    let location = file_url(&sandbox.path("g.vault")).unwrap();
+
+    let host = PluginHost::builder(opener.clone()).build(&vm).unwrap();
+    let plugin = host.load(&location).unwrap();
+    assert_eq!(plugin.call(GREETER, greet).unwrap(), "one");
+    assert!(plugin.call(GREETER, has_context_of).unwrap());
+    let old = host.extensions(GREETER).unwrap().remove(0);
+    assert!(
+        !vm.attach_current_thread(|env| has_context_of(env, &old))
+            .unwrap()
+    );
+    let absent = plugin
+        .call("java.lang.Runnable", |_, _| Ok(()))
+        .unwrap_err();
+    assert_eq!(
+        absent.error().reason(),
+        "has no provider of java.lang.Runnable"
+    );
+
+    release(Files::greeter("fail-start"), 2);
+    let failure = plugin.reload().unwrap_err();
+    assert!(
+        failure.thrown().is_some() && failure.to_string().contains("no start"),
+        "{failure}"
+    );
+    release(Files::greeter("two").provider("greeter.NeedsMore"), 2);
+    let unfit = plugin.reload().unwrap_err();
+    assert!(
+        matches!(unfit.error().kind(), ErrorKind::Linkage(_)),
+        "{unfit}"
+    );
+    release(Files::greeter("two"), 2);
+    plugin.reload().unwrap();
+    assert_eq!(plugin.call(GREETER, greet).unwrap(), "two");
+    assert_eq!(plugin.generation().unwrap(), 2);
+    assert!(
+        host.retained_generations()
+            .unwrap()
+            .contains(&"greeter#1".to_owned())
+    );
+    drop(host);
+    assert_eq!(plugin.reload().unwrap_err().error().reason(), "is closed");
+
+    let (sender, events) = mpsc::channel();
+    let second = PluginHost::builder(opener).poll_interval(Duration::from_millis(20));
+    let second = second.listener(move |event| drop(sender.send(event.to_string())));
+    let second = second.build(&vm).unwrap();
+    second.watch(&location).unwrap();
+    release(Files::greeter("three"), 3);
+    let next = || events.recv_timeout(Duration::from_secs(60)).unwrap();
+    assert_eq!([next(), next()], ["LOADED greeter", "SWAPPED greeter"]);
+    assert_eq!(
+        second.plugins().unwrap()[0].call(GREETER, greet).unwrap(),
+        "three"
+    );
+}
