@@ -3,6 +3,7 @@ use super::reader::Reader;
 
 const UTF8: u8 = 1;
 const CLASS: u8 = 7;
+const NAME_AND_TYPE: u8 = 12;
 
 /// Which of the three kinds of member reference a constant is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,7 +96,7 @@ impl<'a> ConstantPool<'a> {
     }
 
     /// The entry at `index`. There is none at zero, or right after a `long` or `double`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: u16) -> Option<Constant<'a>> {
         let offset = self.offset(index)?;
         read_constant(&mut Reader::new(self.file.get(offset..)?, offset)).ok()
@@ -122,13 +123,17 @@ impl<'a> ConstantPool<'a> {
     /// The name, and the index of the descriptor, if that entry is `CONSTANT_NameAndType`.
     #[inline]
     pub(crate) fn name_and_type(&self, index: u16) -> Option<(&'a [u8], u16)> {
-        match self.get(index)? {
-            Constant::NameAndType(name, descriptor) => Some((self.utf8(name)?, descriptor)),
-            _ => None,
-        }
+        let [NAME_AND_TYPE, a, b, c, d, ..] = *self.entry(index)? else {
+            return None;
+        };
+        Some((
+            self.utf8(u16::from_be_bytes([a, b]))?,
+            u16::from_be_bytes([c, d]),
+        ))
     }
 
     /// The field or method reference at `index`.
+    #[inline(always)]
     pub(crate) fn member(&self, index: u16) -> Option<MemberRef<'a>> {
         let Constant::Member(kind, class, name_and_type) = self.get(index)? else {
             return None;
@@ -178,7 +183,7 @@ fn read_constant<'a>(reader: &mut Reader<'a>) -> Result<Constant<'a>, FormatErro
         9 => Constant::Member(MemberKind::Field, reader.u16()?, reader.u16()?),
         10 => Constant::Member(MemberKind::Method, reader.u16()?, reader.u16()?),
         11 => Constant::Member(MemberKind::InterfaceMethod, reader.u16()?, reader.u16()?),
-        12 => Constant::NameAndType(reader.u16()?, reader.u16()?),
+        NAME_AND_TYPE => Constant::NameAndType(reader.u16()?, reader.u16()?),
         15 => Constant::MethodHandle(reader.u8()?, reader.u16()?),
         16 => Constant::MethodType(reader.u16()?),
         17 => Constant::Dynamic(reader.u16()?, reader.u16()?),

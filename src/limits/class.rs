@@ -1,18 +1,18 @@
 //! Bounds on class files and linking.
 
-/// The longest chain of supertypes, which are loaded recursively. The deepest in the JDK, Groovy,
-/// Kotlin and Scala have fewer than 20 links.
+/// The longest chain of supertypes, which are loaded recursively. The longest in 72 varied JARs,
+/// Scala's collections among them, has 26 links.
 pub const MAX_HIERARCHY_DEPTH: usize = 100;
 
-/// The interfaces of one class, direct and inherited. Scala's collections have about 50.
-pub const MAX_SUPERINTERFACES: usize = 1_000;
+/// The interfaces of one class, direct and inherited. The most in those JARs is 275.
+pub const MAX_SUPERINTERFACES: usize = 4_000;
 
 /// The work that linking a class may take for each byte of its file. A step copies or compares one
-/// type, or follows one reference. A crafted method takes cubic time; compilers' output stays
-/// under 100 steps a byte.
+/// type, or follows one reference. A crafted method takes cubic time; no class in those JARs
+/// takes 30 steps a byte.
 pub const MAX_LINK_STEPS_PER_BYTE: usize = 2_000;
 
-/// The same for any one class, however large: about half a second.
+/// The same for any one class, however large.
 pub const MAX_LINK_STEPS: usize = 200_000_000;
 
 /// The types in all the frames of one method, at 8 bytes each. A method of the greatest length,

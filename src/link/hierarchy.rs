@@ -16,6 +16,8 @@ pub(crate) struct Supertypes {
     pub interfaces: Vec<Arc<Class>>,
     /// Direct and inherited, each once. Shared with the superclass if the class adds none.
     all_interfaces: Arc<[Arc<Class>]>,
+    /// How many at the start of that list come through `interfaces`, depth first.
+    own_interfaces: usize,
     /// The number of classes in the longest chain from this one upward.
     pub depth: usize,
 }
@@ -39,13 +41,20 @@ impl Supertypes {
             .as_ref()
             .map(|class| &class.supertypes.all_interfaces);
         let mut all_interfaces = inherited.cloned().unwrap_or_default();
+        let mut own_interfaces = 0;
         if !interfaces.is_empty() {
             let mut seen = HashSet::default();
-            let own = with_superinterfaces(&interfaces);
-            let distinct = own
-                .chain(&*all_interfaces)
-                .filter(|class| seen.insert(Arc::as_ptr(class)));
-            all_interfaces = distinct.take(MAX_SUPERINTERFACES + 1).cloned().collect();
+            let mut is_new = |class: &&Arc<Class>| seen.insert(Arc::as_ptr(class));
+            let own = interfaces
+                .iter()
+                .flat_map(|direct| std::iter::once(direct).chain(direct.all_interfaces()));
+            let mut list: Vec<_> = own
+                .filter(&mut is_new)
+                .take(MAX_SUPERINTERFACES + 1)
+                .collect();
+            own_interfaces = list.len();
+            list.extend(all_interfaces.iter().filter(is_new));
+            all_interfaces = list.into_iter().cloned().collect();
         }
         if all_interfaces.len() > MAX_SUPERINTERFACES {
             return Err(Exhausted("interfaces"));
@@ -54,16 +63,10 @@ impl Supertypes {
             superclass,
             interfaces,
             all_interfaces,
+            own_interfaces,
             depth,
         })
     }
-}
-
-/// Each interface followed by those that it extends. One may occur several times.
-pub(super) fn with_superinterfaces(interfaces: &[Arc<Class>]) -> impl Iterator<Item = &Arc<Class>> {
-    interfaces
-        .iter()
-        .flat_map(|direct| std::iter::once(direct).chain(direct.all_interfaces()))
 }
 
 impl Class {
@@ -77,6 +80,11 @@ impl Class {
     #[inline]
     pub(crate) fn all_interfaces(&self) -> &[Arc<Self>] {
         &self.supertypes.all_interfaces
+    }
+
+    /// The interfaces that it names itself, and those that they extend.
+    pub(crate) fn own_interfaces(&self) -> &[Arc<Self>] {
+        &self.all_interfaces()[..self.supertypes.own_interfaces]
     }
 
     /// The class, its superclasses and its interfaces.

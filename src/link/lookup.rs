@@ -3,8 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::declaration::{CONSTRUCTOR, MemberTable, Signature, Span};
-use super::hierarchy::with_superinterfaces;
 use crate::Class;
 use crate::classfile::descriptor::show_member;
 use crate::classfile::{Access, decode};
@@ -96,7 +97,7 @@ impl Class {
     /// Searches each class of the lineage, and its interfaces before its superclass.
     pub(crate) fn find_field(self: &Arc<Self>, signature: Signature<'_>) -> Option<MemberOf<'_>> {
         self.lineage().find_map(|class| {
-            let mut places = std::iter::once(class).chain(with_superinterfaces(class.interfaces()));
+            let mut places = std::iter::once(class).chain(class.own_interfaces());
             places.find_map(|class| {
                 let position = class.declaration.fields.find(signature)?;
                 Some(MemberOf {
@@ -140,6 +141,15 @@ impl Class {
             })
     }
 
+    /// The steps that looking for a member through this class may take.
+    #[inline]
+    pub(crate) fn search_cost(&self, signature: Signature<'_>) -> usize {
+        self.supertypes.depth
+            + self.all_interfaces().len()
+            + signature.name.len()
+            + signature.descriptor.len()
+    }
+
     /// Whether a sorted list from this class's file names `other`.
     pub(crate) fn lists(&self, names: &[Span], other: &Self) -> bool {
         names
@@ -150,16 +160,12 @@ impl Class {
 
 /// Of interface methods with one signature, those that no other one overrides (JVMS 5.4.3.3).
 pub(super) fn most_specific(mut methods: Vec<MemberOf<'_>>) -> Vec<MemberOf<'_>> {
-    // An interface is deeper than all that it extends, so only an earlier one can override.
-    methods.sort_by_key(|method| std::cmp::Reverse(method.class.supertypes.depth));
-    let mut kept: Vec<MemberOf<'_>> = Vec::new();
-    for method in methods {
-        let mut extended = kept
+    if methods.len() > 1 {
+        let extended = methods
             .iter()
-            .flat_map(|specific| specific.class.all_interfaces());
-        if !extended.any(|interface| Arc::ptr_eq(interface, method.class)) {
-            kept.push(method);
-        }
+            .flat_map(|method| method.class.all_interfaces());
+        let overridden: HashSet<_> = extended.map(Arc::as_ptr).collect();
+        methods.retain(|method| !overridden.contains(&Arc::as_ptr(method.class)));
     }
-    kept
+    methods
 }

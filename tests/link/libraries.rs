@@ -97,6 +97,14 @@ fn real_classes_link_exactly_where_hotspot_links_them() {
 }
 
 #[test]
+fn guava_itself_has_no_problems() {
+    let jars = maven::with_dependencies(&["com.google.guava:guava:33.4.8-jre"]);
+    let sandbox = Sandbox::default();
+    let found = problems(sandbox.classvault("check").args(jars));
+    assert!(found.is_empty(), "{found:#?}");
+}
+
+#[test]
 fn a_library_for_guava_19_against_guava_33_has_the_removed_methods_and_no_more() {
     const LIBRARY: &str = "com.datastax.cassandra:cassandra-driver-core:3.1.4";
     let sandbox = Sandbox::default();

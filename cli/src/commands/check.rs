@@ -126,13 +126,14 @@ impl Check {
     }
 
     async fn open(&self) -> Result<Program> {
+        let locations = locations(&self.location)?;
         let opener = Opener {
             allow_unsigned: self.allow_unsigned,
-            ..self.access.opener()?
+            ..self.access.opener_for(&locations)?
         };
         let (mut roots, mut main_classes) = (Vec::new(), Vec::new());
-        for location in locations(&self.location)? {
-            let opened = opener.open(&location).await?;
+        for location in &locations {
+            let opened = opener.open(location).await?;
             roots.extend(opened.roots);
             main_classes.push(opened.main_class);
         }

@@ -17,6 +17,7 @@ pub struct Inventory<'a> {
     classes: Vec<(String, usize)>,
     /// For each package, the first class that each root adds to it, as places in `classes`.
     packages: HashMap<String, Vec<usize>>,
+    has_duplicates: bool,
 }
 
 impl<'a> Inventory<'a> {
@@ -52,6 +53,7 @@ impl<'a> Inventory<'a> {
             place += copies.len();
         }
         Ok(Self {
+            has_duplicates: classes.windows(2).any(|pair| pair[0].0 == pair[1].0),
             loader,
             subjects,
             classes,
@@ -74,12 +76,29 @@ impl<'a> Inventory<'a> {
     /// packages that are split between signers or against a seal, and settles which side is refused
     /// before any workers race.
     pub async fn define_packages(&self) -> Result<Vec<Problem>> {
+        let is_signature_file = |path: &str| {
+            path.get(path.len().saturating_sub(3)..)
+                .is_some_and(|end| end.eq_ignore_ascii_case(".SF"))
+        };
+        let roots = self.loader.class_path().roots().iter();
+        let may_be_partly_signed: Vec<_> = roots
+            .map(|root| {
+                root.source
+                    .paths()
+                    .is_none_or(|mut paths| paths.any(is_signature_file))
+            })
+            .collect();
         let mut problems = Vec::new();
         for firsts in self
             .packages
             .values()
             .filter(|firsts| self.classes[firsts[0]].1 < self.subjects)
         {
+            if let [only] = firsts[..]
+                && !may_be_partly_signed[self.classes[only].1]
+            {
+                continue;
+            }
             for (name, _) in firsts.iter().map(|first| &self.classes[*first]) {
                 if let Err(error) = self.loader.gate().find(name).await
                     && let fault = Failure::at_gate(name, error).into_fault()?
@@ -96,6 +115,9 @@ impl<'a> Inventory<'a> {
     pub async fn differing_copies(&self, class: &Arc<Class>) -> Result<Vec<Problem>> {
         let (class_path, mut problems) = (self.loader.class_path(), Vec::new());
         let own_root = class.root.filter(|_| class.is_defined_by(self.loader));
+        if own_root.is_some() && !self.has_duplicates {
+            return Ok(problems);
+        }
         for &(_, position) in self
             .copies(class.name())
             .iter()

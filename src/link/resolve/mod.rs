@@ -9,10 +9,13 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::budget::{Budget, Exhausted};
 use super::declaration::{CLASS_INITIALIZER, CONSTRUCTOR};
+use super::lookup::MemberOf;
 use super::reference::Target;
 use super::{Fault, Finding};
 use crate::classfile::opcode::*;
-use crate::classfile::{ClassFile, Code, Constant, ConstantPool, FormatError, Rows, handle_kind};
+use crate::classfile::{
+    Access, ClassFile, Code, Constant, ConstantPool, FormatError, Rows, handle_kind,
+};
 use crate::limits::class::MAX_REFERENCE_USES;
 use crate::{Class, ClassLoader, Result};
 
@@ -64,8 +67,8 @@ impl Resolution {
 struct Request {
     index: u16,
     opcode: u8,
-    /// Whether it writes a field from the initialiser that may write a final one.
-    initializes: bool,
+    /// Whether the method that makes it has a licence: see [`licensed_opcode`].
+    is_licensed: bool,
 }
 
 impl Request {
@@ -74,7 +77,7 @@ impl Request {
         Self {
             index,
             opcode: LDC,
-            initializes: false,
+            is_licensed: false,
         }
     }
 }
@@ -105,14 +108,24 @@ pub(super) async fn resolve(class: &Arc<Class>, loader: &ClassLoader) -> Result<
         budget: Budget::of(class),
         resolution: Resolution::default(),
     };
+    let over_limit = |limit: Exhausted| limit.error(class.name());
     let mut requests = Vec::new();
     for (position, method) in (0..u16::MAX).zip(file.methods()) {
         if let Some(code) = Code::of(&method, file.pool()) {
             resolver
                 .collect(position, &code, &mut requests)
-                .map_err(|limit| limit.error(class.name()))?;
+                .map_err(over_limit)?;
             for (pc, request) in requests.drain(..) {
-                resolver.answer((position, pc), request).await?;
+                let outcome = match resolver.answered.get(&request) {
+                    Some(known) => *known,
+                    None => resolver.answer(request).await?,
+                };
+                let used = Use {
+                    site: (position, pc),
+                    opcode: request.opcode,
+                    outcome,
+                };
+                resolver.note(used).map_err(over_limit)?;
             }
         }
     }
@@ -129,6 +142,18 @@ fn bootstraps<'a>(file: &ClassFile<'a>) -> Result<Vec<(u16, Rows<'a, 1>)>, Forma
         .collect()
 }
 
+/// The instruction whose usual rule is relaxed in this method. An initialiser may write final
+/// fields. A bridge in an abstract class may call an abstract method through `super`: javac writes
+/// such bridges, and overrides them in every subclass that implements the method.
+fn licensed_opcode(method: MemberOf<'_>) -> Option<u8> {
+    let is_abstract = method.class.access().has(Access::ABSTRACT);
+    match method.signature().name {
+        CLASS_INITIALIZER => Some(PUTSTATIC),
+        CONSTRUCTOR => Some(PUTFIELD),
+        _ => (is_abstract && method.access().has(Access::BRIDGE)).then_some(INVOKESPECIAL),
+    }
+}
+
 impl Resolver<'_> {
     /// Lists the classes, members and descriptors that a method needs, each with its position.
     fn collect(
@@ -137,21 +162,18 @@ impl Resolver<'_> {
         code: &Code<'_>,
         requests: &mut Vec<(u16, Request)>,
     ) -> Result<(), Exhausted> {
-        let name = self.class.method(method).signature().name;
+        let licensed = licensed_opcode(self.class.method(method));
         for instruction in code.instructions().flatten() {
             let (pc, opcode, index) = (instruction.pc, instruction.opcode, instruction.constant());
             match opcode {
                 GETSTATIC..=INVOKEINTERFACE | NEW => {
-                    let initializes = matches!(
-                        (opcode, name),
-                        (PUTSTATIC, CLASS_INITIALIZER) | (PUTFIELD, CONSTRUCTOR)
-                    );
+                    let is_licensed = licensed == Some(opcode);
                     requests.push((
                         pc,
                         Request {
                             index,
                             opcode,
-                            initializes,
+                            is_licensed,
                         },
                     ));
                 }
@@ -227,25 +249,33 @@ impl Resolver<'_> {
         }
     }
 
-    async fn answer(&mut self, site: (u16, u16), request: Request) -> Result<()> {
-        let outcome = match self.answered.get(&request) {
-            Some(known) => *known,
-            None => {
-                let outcome = match self.target(request).await {
-                    Ok(target) => Ok(target),
-                    Err(failure) => Err(failure.into_fault()?),
-                };
-                let number = self.resolution.outcomes.len() as u32;
-                self.resolution.outcomes.push(outcome);
-                self.answered.insert(request, number);
-                number
-            }
+    /// Resolves a new request, and gives the number of its outcome.
+    async fn answer(&mut self, request: Request) -> Result<u32> {
+        let outcome = match self.target(request).await {
+            Ok(target) => Ok(target),
+            Err(failure) => Err(failure.into_fault()?),
         };
-        self.resolution.uses.push(Use {
-            site,
-            opcode: request.opcode,
-            outcome,
-        });
+        let number = self.resolution.outcomes.len() as u32;
+        self.resolution.outcomes.push(outcome);
+        self.answered.insert(request, number);
+        Ok(number)
+    }
+
+    #[inline]
+    fn note(&mut self, used: Use) -> Result<(), Exhausted> {
+        if let Err(fault) = self.resolution.outcome(&used) {
+            // A report repeats these names for each use, and a name can be 64 KiB long.
+            let user = self.class.method(used.site.0).signature();
+            let names = [
+                fault.cause.as_bytes(),
+                self.class.internal_name(),
+                user.name,
+                user.descriptor,
+            ];
+            self.budget
+                .spend(names.iter().map(|name| name.len()).sum())?;
+        }
+        self.resolution.uses.push(used);
         Ok(())
     }
 }

@@ -82,11 +82,10 @@ impl Resolver<'_> {
             Some(class) if !is_array => class,
             _ => &self.accessible(OBJECT).await?,
         };
-        let lookups = named.supertypes.depth + named.all_interfaces().len();
-        self.budget
-            .spend(lookups)
-            .map_err(|limit| limit.error(self.class.name()))?;
         let signature = Signature::new(wanted.name, wanted.descriptor);
+        self.budget
+            .spend(named.search_cost(signature))
+            .map_err(|limit| limit.error(self.class.name()))?;
         let member = match polymorphic_method(named, wanted) {
             Some(method) => self.types_in(wanted.descriptor).await.map(|()| method)?,
             None => find(named, wanted.kind, signature)?,
@@ -114,7 +113,7 @@ impl Resolver<'_> {
         let (access, user) = (member.access(), self.class);
         let may_write_final = || {
             Arc::ptr_eq(member.class, user)
-                && (request.initializes || user.declaration.major_version < major_version(9))
+                && (request.is_licensed || user.declaration.major_version < major_version(9))
         };
         let is_static = access.has(Access::STATIC);
         Some(match request.opcode {
@@ -128,10 +127,11 @@ impl Resolver<'_> {
                 (IllegalAccess, "is final, but is assigned")
             }
             INVOKESPECIAL
-                if self
-                    .special_target(named, member)
-                    .access()
-                    .has(Access::ABSTRACT) =>
+                if !request.is_licensed
+                    && self
+                        .special_target(named, member)
+                        .access()
+                        .has(Access::ABSTRACT) =>
             {
                 (AbstractMethod, "is abstract, but is called through super")
             }

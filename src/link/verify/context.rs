@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
@@ -27,7 +26,11 @@ pub struct Method<'a> {
 }
 
 /// A descriptor's types, as a place in [`Context::types`]. A method's result is the last.
-pub type Types = Range<u32>;
+#[derive(Clone, Copy, Default)]
+pub struct Types {
+    pub start: u32,
+    pub end: u32,
+}
 
 pub struct Context<'a> {
     pub class: &'a Arc<Class>,
@@ -66,7 +69,7 @@ impl<'a> Context<'a> {
             budget: Budget::of(class),
             types: Vec::with_capacity(constants / 2),
             interface_calls: BTreeMap::new(),
-            parsed: vec![0..0; constants],
+            parsed: vec![Types::default(); constants],
             numbers: HashMap::with_capacity(expected_names),
             names: Vec::with_capacity(expected_names),
             loader,
@@ -110,7 +113,7 @@ impl<'a> Context<'a> {
             };
             context.types.push(named);
         });
-        Ok(self.last(&types))
+        Ok(self.last(types))
     }
 
     /// The types in the descriptor at `index`, which the format checks have passed.
@@ -126,25 +129,28 @@ impl<'a> Context<'a> {
 
     /// A field's type, or a method's result.
     #[inline]
-    pub fn last(&self, types: &Types) -> Type {
+    pub fn last(&self, types: Types) -> Type {
         self.types[types.end as usize - 1]
     }
 
     /// A method's parameters.
     #[inline]
-    pub fn parameters(&self, types: &Types) -> &[Type] {
+    pub fn parameters(&self, types: Types) -> &[Type] {
         &self.types[types.start as usize..types.end as usize - 1]
     }
 
     #[inline]
     fn cached(&mut self, index: u16, parse: impl FnOnce(&mut Self)) -> Types {
         let index = usize::from(index);
-        if self.parsed[index].is_empty() {
+        if self.parsed[index].end == 0 {
             let start = self.types.len() as u32;
             parse(self);
-            self.parsed[index] = start..self.types.len() as u32;
+            self.parsed[index] = Types {
+                start,
+                end: self.types.len() as u32,
+            };
         }
-        self.parsed[index].clone()
+        self.parsed[index]
     }
 
     fn parse(&mut self, field_descriptor: &'a [u8]) -> Type {

@@ -17,7 +17,8 @@ pub const ANY: Type = Type::OBJECT;
 const FAMILY: [Type; 8] = [I, L, F, D, ANY, Type::BYTE, Type::CHAR, Type::SHORT];
 const MAX_DIMENSIONS: usize = 255;
 
-#[derive(Clone)]
+/// What touches this is inlined into the drivers' loops, so that it never passes through memory.
+#[derive(Clone, Copy)]
 pub enum Op<'a> {
     Push(Type),
     /// Pops the operands, last first, and pushes the result. `VOID` stands for none.
@@ -50,7 +51,7 @@ pub enum Op<'a> {
 }
 
 impl Op<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn falls_through(&self) -> bool {
         !matches!(
             self,
@@ -63,13 +64,13 @@ impl Op<'_> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn calls_constructor(&self) -> bool {
         matches!(self, Self::Call(call) if call.is_constructor)
     }
 
     /// Calls `jump` with each position that the instruction names.
-    #[inline]
+    #[inline(always)]
     pub fn for_targets(&self, mut jump: impl FnMut(i64) -> Step) -> Step {
         match self {
             Self::Branch(.., target) | Self::Goto(target) | Self::Jsr(target) => jump(*target),
@@ -183,7 +184,7 @@ impl<'a> Machine<'_, 'a> {
                 .name_and_type(name_and_type)
                 .map(|(_, descriptor)| {
                     let types = context.descriptor_at(descriptor);
-                    context.last(&types)
+                    context.last(types)
                 }),
             _ => None,
         };
@@ -193,6 +194,7 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
+    #[inline(always)]
     fn switch(&self, switch: Switch<'a>) -> Step<Op<'a>> {
         if !self.context.since(7) && switch.padding().iter().any(|&byte| byte != 0) {
             return reject("a switch is not padded with zeros");
@@ -203,6 +205,7 @@ impl<'a> Machine<'_, 'a> {
         Ok(Op::Switch(switch))
     }
 
+    #[inline(always)]
     fn new_array(&mut self, instruction: Instruction<'_>) -> Step<Op<'a>> {
         const PRIMITIVES: [Type; 8] = [
             Type::BOOLEAN,

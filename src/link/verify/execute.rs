@@ -38,12 +38,12 @@ impl<'m, 'a> Machine<'m, 'a> {
         let types = context.descriptor_at(method.descriptor);
         frame.locals.extend(
             context
-                .parameters(&types)
+                .parameters(types)
                 .iter()
                 .flat_map(|each| each.slots()),
         );
         Self {
-            result: context.last(&types),
+            result: context.last(types),
             context,
             code: &method.code,
             frame,
@@ -127,8 +127,8 @@ impl<'m, 'a> Machine<'m, 'a> {
             Op::Ret(_) => {}
             Op::Return(family) => self.leave(family)?,
             Op::Throw => _ = self.pop(Type::THROWABLE)?,
-            Op::Field(ref access) => self.access_field(access)?,
-            Op::Call(ref call) => self.call(call)?,
+            Op::Field(access) => self.access_field(access)?,
+            Op::Call(call) => self.call(call)?,
         }
         if self.frame.stack.len() > self.code.max_stack.into() {
             return reject("the stack grows beyond max_stack");

@@ -15,11 +15,15 @@ use super::{Step, reject};
 use crate::limits::class::MAX_FRAME_SLOTS;
 use crate::link::budget::Exhausted;
 
-pub fn run<'a>(machine: &mut Machine<'_, 'a>, layout: &Layout) -> Step {
+pub fn run<'a>(machine: &mut Machine<'_, 'a>, layout: &mut Layout) -> Step {
+    let mut program = Program::decode(machine, layout)?;
+    layout.read_handlers(machine.context, machine.code)?;
     if !layout.handlers().is_empty() && machine.code.max_stack == 0 {
         return reject("max_stack leaves no room for an exception");
     }
-    let program = Program::decode(machine, layout)?;
+    for (handler, _) in layout.handlers() {
+        program.keeps_frame[usize::from(handler.target)] = true;
+    }
     let mut flow = Flow {
         program: &program,
         layout,
@@ -56,9 +60,6 @@ impl<'a> Program<'a> {
             keeps_frame: vec![false; machine.code.bytecode.len()],
             callers: HashMap::default(),
         };
-        for (handler, _) in layout.handlers() {
-            program.keeps_frame[usize::from(handler.target)] = true;
-        }
         for instruction in machine.code.instructions().flatten() {
             machine.context.pc = instruction.pc;
             let op = machine.decode(instruction)?;

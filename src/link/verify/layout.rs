@@ -27,6 +27,10 @@ impl Layout {
                 }
             }
         }
+        Ok(())
+    }
+
+    pub fn read_handlers<'a>(&mut self, context: &mut Context<'a>, code: &Code<'a>) -> Step {
         self.handlers.clear();
         for handler in code.handlers() {
             context.pc = handler.target;

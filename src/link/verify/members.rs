@@ -8,7 +8,7 @@ use crate::classfile::opcode::*;
 use crate::classfile::{Access, Constant, Instruction, MemberKind, MemberRef};
 use crate::link::declaration::{CONSTRUCTOR, Signature};
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct FieldAccess {
     opcode: u8,
     index: u16,
@@ -16,7 +16,7 @@ pub struct FieldAccess {
     value: Type,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Call {
     opcode: u8,
     index: u16,
@@ -26,6 +26,7 @@ pub struct Call {
 }
 
 impl<'a> Machine<'_, 'a> {
+    #[inline(always)]
     pub fn decode_field(&mut self, instruction: Instruction<'_>) -> Step<FieldAccess> {
         let (opcode, index) = (instruction.opcode, instruction.constant());
         let field = self.member(index, |kind| kind == MemberKind::Field)?;
@@ -38,10 +39,11 @@ impl<'a> Machine<'_, 'a> {
             opcode,
             index,
             owner,
-            value: self.context.last(&types),
+            value: self.context.last(types),
         })
     }
 
+    #[inline(always)]
     pub fn decode_call(&mut self, instruction: Instruction<'_>) -> Step<Call> {
         let (opcode, index) = (instruction.opcode, instruction.constant());
         let (name, descriptor, owner) = if opcode == INVOKEDYNAMIC {
@@ -67,7 +69,7 @@ impl<'a> Machine<'_, 'a> {
         }
         let types = self.context.descriptor_at(descriptor);
         if let [_, _, count, zero] = *instruction.operands {
-            let parameters = self.context.parameters(&types);
+            let parameters = self.context.parameters(types);
             let slots = || 1 + parameters.iter().flat_map(|each| each.slots()).count();
             let expected = if opcode == INVOKEINTERFACE {
                 slots()
@@ -87,7 +89,7 @@ impl<'a> Machine<'_, 'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn member(&self, index: u16, fits: impl Fn(MemberKind) -> bool) -> Step<MemberRef<'a>> {
         match self.context.pool.member(index) {
             Some(member) if fits(member.kind) => Ok(member),
@@ -131,7 +133,8 @@ impl<'a> Machine<'_, 'a> {
         ))
     }
 
-    pub fn access_field(&mut self, field: &FieldAccess) -> Step {
+    #[inline(always)]
+    pub fn access_field(&mut self, field: FieldAccess) -> Step {
         let is_read = matches!(field.opcode, GETSTATIC | GETFIELD);
         if !is_read {
             self.pop(field.value)?;
@@ -139,8 +142,9 @@ impl<'a> Machine<'_, 'a> {
         if field.opcode >= GETFIELD {
             let receiver = self.frame.pop_slot()?;
             // A constructor may set its class's own fields before it calls super().
-            let is_early =
-                receiver == Type::UNINITIALIZED_THIS && !is_read && self.is_own_field(field)?;
+            let is_early = receiver == Type::UNINITIALIZED_THIS
+                && !is_read
+                && self.is_own_field(field.index, field.owner)?;
             if !is_early {
                 self.require(receiver, field.owner)?;
                 self.guard_protected(field.index, field.owner, receiver)?;
@@ -152,21 +156,22 @@ impl<'a> Machine<'_, 'a> {
         Ok(())
     }
 
-    fn is_own_field(&self, field: &FieldAccess) -> Step<bool> {
-        let named = self.member(field.index, |_| true)?;
+    fn is_own_field(&self, index: u16, owner: Type) -> Step<bool> {
+        let named = self.member(index, |_| true)?;
         let fields = &self.context.class.declaration.fields;
-        Ok(field.owner == self.context.this
+        Ok(owner == self.context.this
             && fields
                 .find(Signature::new(named.name, named.descriptor))
                 .is_some())
     }
 
-    pub fn call(&mut self, call: &Call) -> Step {
+    #[inline(always)]
+    pub fn call(&mut self, call: Call) -> Step {
         for position in (call.types.start..call.types.end - 1).rev() {
             self.pop(self.context.types[position as usize])?;
         }
         match call.opcode {
-            INVOKESPECIAL if call.is_constructor => self.construct(call)?,
+            INVOKESPECIAL if call.is_constructor => self.construct(call.index, call.owner)?,
             INVOKESPECIAL => _ = self.pop(self.context.this)?,
             INVOKEINTERFACE => {
                 let receiver = self.pop(call.owner)?;
@@ -185,23 +190,23 @@ impl<'a> Machine<'_, 'a> {
             }
             _ => {}
         }
-        self.push_result(self.context.last(&call.types));
+        self.push_result(self.context.last(call.types));
         Ok(())
     }
 
-    fn construct(&mut self, call: &Call) -> Step {
+    fn construct(&mut self, index: u16, owner: Type) -> Step {
         let receiver = self.frame.pop_slot()?;
         let (initialized, is_its_constructor) = if let Some(pc) = receiver.created_at() {
             let new = Instruction::at(self.code.bytecode, pc.into());
             let created = self.context.class_at(new.map_or(0, |new| new.constant()))?;
-            self.guard_protected(call.index, call.owner, created)?;
-            (created, created == call.owner)
+            self.guard_protected(index, owner, created)?;
+            (created, created == owner)
         } else if receiver == Type::UNINITIALIZED_THIS {
             self.frame.this_uninitialized = false;
             let this = self.context.this;
             (
                 this,
-                call.owner == this || self.context.superclasses.first() == Some(&call.owner),
+                owner == this || self.context.superclasses.first() == Some(&owner),
             )
         } else {
             return self.mismatch("an uninitialised object", receiver);
@@ -233,10 +238,10 @@ impl<'a> Machine<'_, 'a> {
             return Ok(());
         };
         let named = self.member(index, |_| true)?;
+        let signature = Signature::new(named.name, named.descriptor);
         self.context
             .budget
-            .spend(superclass.supertypes.depth + superclass.all_interfaces().len())?;
-        let signature = Signature::new(named.name, named.descriptor);
+            .spend(superclass.search_cost(signature))?;
         let member = match named.kind {
             MemberKind::Field => superclass.find_field(signature),
             _ => superclass.find_class_method(signature),

@@ -162,9 +162,9 @@ impl Buffers {
         let infers = context.infers;
         let mut machine = Machine::enter(context, method, &mut self.frame);
         if infers {
-            inference::run(&mut machine, &self.layout)
+            inference::run(&mut machine, &mut self.layout)
         } else {
-            type_check::run(&mut machine, &self.layout, &mut self.stack_map)
+            type_check::run(&mut machine, &mut self.layout, &mut self.stack_map)
         }
     }
 }

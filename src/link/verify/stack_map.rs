@@ -129,6 +129,7 @@ impl Parser<'_, '_, '_> {
             255 => {
                 let count = self.reader.u16()?;
                 entry.locals = self.types(count)?;
+                self.require_room(entry)?;
                 let count = self.reader.u16()?;
                 entry.stack = self.types(count)?;
                 entry.this_uninitialized = false;
@@ -136,11 +137,7 @@ impl Parser<'_, '_, '_> {
             _ => {}
         }
         entry.this_uninitialized |= self.slots[start..].contains(&Type::UNINITIALIZED_THIS);
-        let code = self.machine.code;
-        if entry.locals.len() > code.max_locals.into() || entry.stack.len() > code.max_stack.into()
-        {
-            return self.unreadable("exceeds max_locals or max_stack");
-        }
+        self.require_room(entry)?;
         if self.slots.len() > MAX_FRAME_SLOTS {
             return Err(Exhausted("slots in the frames of one method").into());
         }
@@ -149,6 +146,15 @@ impl Parser<'_, '_, '_> {
             .budget
             .spend(self.slots.len() - start)?;
         Ok(delta)
+    }
+
+    fn require_room(&self, entry: &Entry) -> Step {
+        let code = self.machine.code;
+        if entry.locals.len() > code.max_locals.into() || entry.stack.len() > code.max_stack.into()
+        {
+            return malformed("a stack map frame exceeds max_locals or max_stack");
+        }
+        Ok(())
     }
 
     fn types(&mut self, count: u16) -> Step<Range<usize>> {

@@ -9,7 +9,8 @@ use super::stack_map::StackMap;
 use super::types::Type;
 use super::{Step, malformed, reject};
 
-pub fn run(machine: &mut Machine<'_, '_>, layout: &Layout, map: &mut StackMap) -> Step {
+pub fn run(machine: &mut Machine<'_, '_>, layout: &mut Layout, map: &mut StackMap) -> Step {
+    layout.read_handlers(machine.context, machine.code)?;
     check_variable_scopes(machine, layout)?;
     map.read(machine, layout)?;
     let (mut next_frame, mut is_reached) = (0, true);
