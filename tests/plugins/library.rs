@@ -25,6 +25,7 @@ fn the_class_loader_opens_what_is_trusted_and_nothing_else() {
     host.says("class both api.Greeter", "own");
     host.says("class both java.lang.String", "jdk");
     host.says("resources both greeter/text.txt", "remote");
+    host.says("path both greeter/text.txt", "remote");
     host.refuses(
         "open no bad.vault",
         "java.lang.SecurityException",

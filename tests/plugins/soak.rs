@@ -13,6 +13,9 @@ const WARM_UP: u64 = 30;
 const SWAPS_PER_ROUND: u64 = 30;
 /// Each release has this much that does not compress, so that keeping a few would show.
 const BALLAST: usize = 512 << 10;
+/// The allocator keeps what a round's uncollected generations held, in any of its arenas. Keeping
+/// the default number of releases would take 45 MiB.
+const RESIDENT_SLACK_KIB: u64 = 32 << 10;
 
 #[derive(Debug)]
 struct Usage {
@@ -80,7 +83,7 @@ fn swaps_under_eight_threads_lose_no_call_and_leak_nothing() {
     host.says("greet", &(1 + WARM_UP + swaps).to_string());
     assert!(after.metaspace_kib < before.metaspace_kib + 256, "{report}");
     assert!(
-        after.resident_kib < before.resident_kib + (20 << 10),
+        after.resident_kib < before.resident_kib + RESIDENT_SLACK_KIB,
         "{report}"
     );
     assert_eq!(after.descriptors, before.descriptors, "{report}");

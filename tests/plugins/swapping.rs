@@ -1,5 +1,8 @@
 //! A plugin's life: loading, swapping and unloading.
 
+use std::fs::File;
+
+use classvault::limits::plugin::{MAX_PLUGIN_BYTES, UNCOLLECTED_BYTES};
 use classvault_test_support::{Jdk, Sandbox};
 
 use crate::fixture::Files;
@@ -120,4 +123,20 @@ fn a_list_of_providers_may_be_saved_as_people_save_it() {
     host.says("load g.vault", "greeter");
     host.says("greet", "one");
     host.refuses("load g.vault", "USAGE", "is already loaded");
+}
+
+#[test]
+fn large_plugins_bring_on_a_collection_and_huge_ones_are_refused() {
+    let sandbox = Sandbox::default();
+    let folder = Files::greeter("large").unpack(&sandbox, "greeter");
+    let ballast = File::create(folder.join("ballast")).unwrap();
+    ballast.set_len(UNCOLLECTED_BYTES / 4).unwrap();
+    let mut host = Host::start(&sandbox, "unsigned=yes");
+    host.says("load greeter", "greeter");
+    for _ in 0..5 {
+        host.says("reload greeter", "ok");
+    }
+    host.says("uncollected", "greeter#5");
+    ballast.set_len(MAX_PLUGIN_BYTES).unwrap();
+    host.refuses("reload greeter", "DAMAGED", "a plugin may have");
 }

@@ -106,7 +106,7 @@ impl Offer {
             Some(it) => (&*it.header().name, vec![it.signer().clone()]),
             None => {
                 let given = NAMES.into_iter().find_map(attribute);
-                let given = given.and_then(|clause| clause.split(';').next());
+                let given = given.and_then(|clause| Some(clause.split(';').next()?.trim()));
                 let name = given.unwrap_or(without_version(&first.name));
                 (name, signers_of_all(first).await?)
             }

@@ -13,6 +13,9 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -137,6 +140,8 @@ public final class Driver {
                 return events.poll(60, TimeUnit.SECONDS);
             case "retained":
                 return Soak.collect(host, Integer.parseInt(first));
+            case "uncollected":
+                return host.retainedGenerations();
             case "soak":
                 return Soak.run(host, plugin(first), Integer.parseInt(words.get(1)));
             default:
@@ -158,7 +163,8 @@ public final class Driver {
             packer.writeTo(Paths.get(name));
             return "ok";
         }
-        ClassLoader loader = loaders.containsKey(name) ? loaders.get(name) : plugin(name).classLoader();
+        ClassLoader loader =
+                loaders.containsKey(name) ? loaders.get(name) : plugin(name).classLoader();
         switch (command) {
             case "shut":
                 ((URLClassLoader) loader).close();
@@ -170,6 +176,11 @@ public final class Driver {
                 return ((X509Certificate) certificate).getSubjectX500Principal();
             case "resources":
                 return resources(loader, words.get(0));
+            case "path":
+                URI uri = loader.getResource(words.get(0)).toURI();
+                try (FileSystem zip = FileSystems.newFileSystem(uri, Collections.emptyMap())) {
+                    return Files.readAllLines(zip.provider().getPath(uri));
+                }
             case "copy":
                 return inAnotherCopy(words.get(0), loader.getResource("greeter/text.txt"));
             default:
@@ -244,7 +255,8 @@ public final class Driver {
     }
 
     private static String describe(Plugin plugin) {
-        return plugin + "#" + plugin.generation() + (plugin.version() == null ? "" : " " + plugin.version());
+        String version = plugin.version() == null ? "" : " " + plugin.version();
+        return plugin + "#" + plugin.generation() + version;
     }
 
     private static List<String> greetings(List<Greeter> greeters) {

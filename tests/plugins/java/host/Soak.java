@@ -53,7 +53,7 @@ final class Soak {
         return retained.isEmpty() ? calls + " " + metaspace() : "retained " + retained;
     }
 
-    /** Each call must be answered wholly by a generation that is running, and none older than before. */
+    /** Each call must be answered wholly by one running generation, no older than the last. */
     private static long callUntil(AtomicBoolean isOver, PluginHost host, Plugin plugin) {
         long calls = 0;
         do {
@@ -78,10 +78,12 @@ final class Soak {
 
     /** Collects until no more than this many generations are retained, or gives up. */
     static List<String> collect(PluginHost host, int expected) throws InterruptedException {
-        for (int round = 0; round < 2 || round < 40 && host.retainedGenerations().size() > expected; round++) {
+        int rounds = 0;
+        do {
             System.gc();
-            Thread.sleep(50);
-        }
+            // Native memory is freed on another thread.
+            Thread.sleep(100);
+        } while (host.retainedGenerations().size() > expected && ++rounds < 20);
         return host.retainedGenerations();
     }
 

@@ -49,6 +49,34 @@ public class RoutedLoader extends SourceLoader {
         Reaper.watch(this, id);
     }
 
+    /** Whoever has a URL may make a path of it. This is slow, so it waits until somebody has. */
+    private static final class Paths {
+        static {
+            MountProvider.install();
+        }
+
+        static <T> T enabledFor(T urls) {
+            return urls;
+        }
+    }
+
+    @Override
+    public URL findResource(String name) {
+        URL found = super.findResource(name);
+        return found == null ? null : Paths.enabledFor(found);
+    }
+
+    @Override
+    public Enumeration<URL> findResources(String name) throws IOException {
+        Enumeration<URL> found = super.findResources(name);
+        return found.hasMoreElements() ? Paths.enabledFor(found) : found;
+    }
+
+    @Override
+    public URL[] getURLs() {
+        return Paths.enabledFor(super.getURLs());
+    }
+
     @Override
     public URL getResource(String name) {
         for (int step : resourceSteps(id, name)) {
@@ -88,7 +116,7 @@ public class RoutedLoader extends SourceLoader {
 
     /** A failure to read is never absence, which would let the next step supply the resource. */
     private InputStream openOwn(String name) {
-        URL found = findResource(name);
+        URL found = super.findResource(name);
         if (found == null) {
             return null;
         }
