@@ -218,7 +218,7 @@ impl Watch {
     }
 }
 
-/// Whether the same release may yet arrive well, as after an outage or an upload that was under way.
+/// Whether the same release may yet arrive well, as after an outage or an unfinished upload.
 fn may_pass(error: &Error) -> bool {
     use ErrorKind::{BadSignature, Damaged, Io, Unreachable};
     matches!(error.kind(), Unreachable | Io | BadSignature | Damaged)

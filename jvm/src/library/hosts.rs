@@ -208,7 +208,7 @@ fn names<'local>(env: &mut Env<'local>, plugins: &[Plugin]) -> Outcome<Strings<'
 fn or_throw<T>(env: &mut Env<'_>, outcome: Result<T, PluginError>) -> Outcome<T> {
     outcome.or_else(|error| {
         let [reason, message, cause] = describe(env, &error)?;
-        // Given by name, it would be looked for in the context class loader, which may have another.
+        // A class given by name is looked for in the context loader, which may have another copy.
         let class = env.find_class(jni_str!("dev/classvault/PluginException"))?;
         let exception = env.new_object(
             &class,
@@ -223,7 +223,7 @@ fn or_throw<T>(env: &mut Env<'_>, outcome: Result<T, PluginError>) -> Outcome<T>
 
 fn tell(vm: &JavaVM, listeners: &Global<JObject<'static>>, event: Event<'_>) {
     let (kind, subject, error) = event.parts();
-    // Java deals with what listeners throw, so this fails only when the JVM is out of memory or gone.
+    // Java catches what listeners throw, so this fails only if the JVM is out of memory or gone.
     let _ = vm.attach_current_thread_for_scope(|env| {
         let (kind, subject) = (env.new_string(kind)?, env.new_string(subject)?);
         let failure = error.map(|error| describe(env, error)).transpose()?;

@@ -14,7 +14,7 @@ public interface Lifecycle {
     default void start() throws Exception {}
 
     /**
-     * Runs after the last {@link Plugin#call} on this generation has ended, and after its dependents
+     * Runs once the last {@link Plugin#call} on this generation has ended and its dependents
      * have stopped. End its threads and undo its registrations here, or it cannot be collected.
      *
      * @throws Exception which is reported to the host's listeners

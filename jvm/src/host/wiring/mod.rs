@@ -1,4 +1,4 @@
-//! Which plugin supplies each import, which plugins a change reaches, and the order to start them in.
+//! Who supplies each import, which plugins a change reaches, and the order to start them in.
 
 use std::collections::BTreeMap;
 
@@ -138,7 +138,7 @@ fn supplier_of(
     });
     fitting.dedup_by_key(|(name, _)| *name);
     let fits = |plugin: &str| fitting.iter().any(|(name, _)| *name == plugin);
-    // Build tools make a library import what it exports. Its own copy is the one that it was tested with.
+    // Build tools make a library import what it exports. It was tested with its own copy.
     if fits(importer.name) {
         return Ok(None);
     }

@@ -15,7 +15,7 @@ import java.util.Map;
 
 /**
  * A loader that takes the steps that Rust gives it, among the JDK, its parent, its peers and its
- * own roots. A step that is not negative is a peer's index. Its mount is freed when it is collected.
+ * own roots. A step that is not negative is a peer's index. Collecting it frees its mount.
  */
 public class RoutedLoader extends SourceLoader {
     private static final int JDK = -1;
@@ -168,7 +168,7 @@ public class RoutedLoader extends SourceLoader {
         }
     }
 
-    /** Gives a loader through which the bootstrap loader's resources are found, in place of null. */
+    /** In place of null, gives a loader that finds the bootstrap loader's resources. */
     static ClassLoader orBoot(ClassLoader loader) {
         return loader != null ? loader : new URLClassLoader(new URL[0], null);
     }
