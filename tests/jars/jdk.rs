@@ -77,3 +77,31 @@ async fn java_8_has_bootstrap_and_extension_loaders() {
     assert_eq!(refusal(zip).await, ErrorKind::ClassNotFound);
     assert_eq!(refusal("java.p.A").await, ErrorKind::Prohibited);
 }
+
+#[tokio::test]
+async fn a_damaged_image_is_an_error() {
+    use std::io::Read;
+    let sandbox = Sandbox::default();
+    let mut start = vec![0; 4 << 20];
+    let image = std::fs::File::open(Jdk::standard().home.join("lib/modules"));
+    image.unwrap().read_exact(&mut start).unwrap();
+    sandbox.write("release", "JAVA_VERSION=\"17\"\n");
+    let filled = |byte| [&start[..28], &vec![byte; start.len()]].concat();
+    let without_slots = [&start[..16], &[0; 4], &start[20..]].concat();
+    for image in [
+        &start,
+        &start[..20],
+        &without_slots,
+        &filled(0x7f),
+        &filled(0xf0),
+    ] {
+        sandbox.write("lib/modules", image);
+        let load = async {
+            let home = JavaHome::find(Some(&sandbox.path("")))?;
+            let loader = home.platform_loader().await?;
+            loader.load_class("javax.sql.RowSet", false).await
+        };
+        let error = load.await.err().unwrap().to_string();
+        assert!(error.ends_with("reinstall the JDK"), "{error}");
+    }
+}

@@ -34,7 +34,7 @@ impl JavaHome {
             ];
             return self.extension_loader(&defaults).await;
         }
-        let boot = Modules::boot(&self.path().join("lib/modules"))?;
+        let boot = Modules::boot(&self.path().join("lib/modules")).await?;
         let platform = ClassLoader::builder("platform").source(boot.others());
         let bootstrap = ClassLoader::builder("bootstrap").release(self.release());
         let bootstrap = bootstrap.source(boot).build_for_jdk();

@@ -2,6 +2,7 @@
 
 mod home;
 mod image;
+mod image_file;
 mod loaders;
 
 pub use home::JavaHome;
