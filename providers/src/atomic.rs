@@ -1,11 +1,11 @@
 //! Files that appear whole or not at all.
 
-use std::fs::File;
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use classvault::{Error, ErrorKind, Result};
-use tempfile::NamedTempFile;
+use tempfile::{PathPersistError, TempPath};
 
 /// Who may read a new file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,63 +16,112 @@ pub enum Access {
     Secret,
 }
 
-/// A file under a temporary name beside its destination. Dropping it removes it.
+/// A file that is not yet at its destination. Dropping it removes it. On Linux it has no name
+/// until then, so that even a process that is killed leaves nothing behind.
 pub struct AtomicFile {
-    temporary: NamedTempFile,
+    file: File,
+    temporary: Option<TempPath>,
     destination: PathBuf,
 }
 
 impl AtomicFile {
     /// Starts a file.
     pub fn create(destination: &Path, access: Access) -> Result<Self> {
-        let mut builder = tempfile::Builder::new();
+        let mut options = File::options();
+        options.read(true).write(true);
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(match access {
-            Access::Shared => 0o666,
-            Access::Secret => 0o600,
-        }));
-        let temporary = builder
-            .prefix(".classvault-")
-            .tempfile_in(folder_of(destination));
+        std::os::unix::fs::OpenOptionsExt::mode(
+            &mut options,
+            match access {
+                Access::Shared => 0o666,
+                Access::Secret => 0o600,
+            },
+        );
+        let (file, temporary) = match unnamed::create(options.clone(), folder_of(destination)) {
+            Some(file) => (file, None),
+            None => beside(destination, |path| options.create_new(true).open(path))
+                .map(|(file, name)| (file, Some(name)))?,
+        };
         Ok(Self {
-            temporary: temporary.map_err(|error| Error::io(destination, error.kind().into()))?,
+            file,
+            temporary,
             destination: destination.to_owned(),
         })
     }
 
-    /// Starts a file with its whole content.
+    /// Starts a file with its whole content. That is on disk when this returns, so that several
+    /// such files can then appear within an instant.
     pub fn with(destination: &Path, access: Access, bytes: &[u8]) -> Result<Self> {
-        let mut file = Self::create(destination, access)?;
-        file.file()
-            .write_all(bytes)
-            .map_err(|error| Error::io(destination, error))?;
-        Ok(file)
+        let mut new = Self::create(destination, access)?;
+        let written = new.file.write_all(bytes).and_then(|()| new.file.sync_all());
+        written.map_err(|error| Error::io(destination, error))?;
+        Ok(new)
     }
 
     /// The file to write to.
     pub fn file(&mut self) -> &mut File {
-        self.temporary.as_file_mut()
+        &mut self.file
     }
 
     /// Syncs the file and moves it into place, replacing what is there.
     pub fn replace(self) -> Result<()> {
-        self.finish(|file, path| file.persist(path))
+        self.finish(|name, path| name.persist(path))
     }
 
     /// Syncs the file and moves it into place, unless something is there.
     pub fn create_new(self) -> Result<()> {
-        self.finish(|file, path| file.persist_noclobber(path))
+        self.finish(|name, path| name.persist_noclobber(path))
     }
 
-    fn finish(
-        self,
-        persist: fn(NamedTempFile, &Path) -> Result<File, tempfile::PersistError>,
-    ) -> Result<()> {
+    fn finish(self, persist: fn(TempPath, &Path) -> Result<(), PathPersistError>) -> Result<()> {
         let failed = |error| Error::io(&self.destination, error);
-        self.temporary.as_file().sync_all().map_err(failed)?;
-        persist(self.temporary, &self.destination).map_err(|failure| failed(failure.error))?;
+        self.file.sync_all().map_err(failed)?;
+        let name = match self.temporary {
+            Some(name) => name,
+            None => beside(&self.destination, |path| unnamed::link(&self.file, path))?.1,
+        };
+        persist(name, &self.destination).map_err(|failure| failed(failure.error))
+    }
+}
+
+/// New files that stay only if all of them could be written. It holds none of them open.
+#[derive(Default)]
+pub struct Batch(Vec<PathBuf>);
+
+impl Batch {
+    /// Moves a file into place, unless something is there. Dropping the batch removes it again.
+    pub fn add(&mut self, file: AtomicFile) -> Result<()> {
+        let path = file.destination.clone();
+        file.create_new()?;
+        self.0.push(path);
         Ok(())
     }
+
+    /// Keeps the files, and gives their paths.
+    pub fn keep(mut self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.0)
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        for path in &self.0 {
+            // The failure that ended the batch is the one to report.
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+/// Lets `make` create a file under a free temporary name in the folder of `destination`.
+fn beside<T>(
+    destination: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> Result<(T, TempPath)> {
+    let made = tempfile::Builder::new()
+        .prefix(".classvault-")
+        .make_in(folder_of(destination), make);
+    let made = made.map_err(|error| Error::io(destination, error))?;
+    Ok(made.into_parts())
 }
 
 /// Refuses a path that is taken, before work that [`AtomicFile::create_new`] would then waste.
@@ -93,4 +142,74 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| !parent.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
+}
+
+/// `O_TMPFILE`, as open(2) describes it.
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::ffi::CString;
+    use std::fs::{File, OpenOptions};
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::fs::OpenOptionsExt;
+    use std::path::Path;
+
+    use libc::{AT_FDCWD, AT_SYMLINK_FOLLOW, O_TMPFILE};
+
+    /// `None` where the file system has no such files, or there is no `/proc` to link them from.
+    pub fn create(mut options: OpenOptions, folder: &Path) -> Option<File> {
+        let file = options.custom_flags(O_TMPFILE).open(folder).ok()?;
+        Path::new(&in_proc(&file)).exists().then_some(file)
+    }
+
+    #[expect(unsafe_code, reason = "the standard library cannot follow the link")]
+    pub fn link(file: &File, path: &Path) -> io::Result<()> {
+        let from = CString::new(in_proc(file))?;
+        let to = CString::new(path.as_os_str().as_bytes())?;
+        let (from, to) = (from.as_ptr(), to.as_ptr());
+        // SAFETY: both point to C strings that live until this function returns.
+        match unsafe { libc::linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
+    fn in_proc(file: &File) -> String {
+        format!("/proc/self/fd/{}", file.as_raw_fd())
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod unnamed {
+    use std::fs::{File, OpenOptions};
+    use std::io;
+    use std::path::Path;
+
+    pub fn create(_: OpenOptions, _: &Path) -> Option<File> {
+        None
+    }
+
+    pub fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_that_fails_takes_back_its_own_files_only() {
+        let folder = tempfile::tempdir().unwrap();
+        let [first, second] = ["first", "second"].map(|name| folder.path().join(name));
+        let new = |path| AtomicFile::with(path, Access::Secret, b"new").unwrap();
+        let mut batch = Batch::default();
+        batch.add(new(&first)).unwrap();
+        fs::write(&second, "old").unwrap();
+        batch.add(new(&second)).unwrap_err();
+        drop(batch);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        assert_eq!(fs::read(&second).unwrap(), b"old");
+    }
 }

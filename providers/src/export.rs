@@ -20,13 +20,13 @@ use rawzip::path::EntryPath;
 use rawzip::time::UtcDateTime;
 use rawzip::{CompressionMethod, ZipArchiveWriter};
 
-use crate::atomic::{Access, AtomicFile, check_vacant};
+use crate::atomic::{Access, AtomicFile, Batch, check_vacant};
 use crate::vault::Vault;
 
 pub use virtual_file::VirtualFile;
 
 /// Writes each member of a vault as a JAR in `folder`, and gives their paths. Nothing is
-/// overwritten, and no JAR appears before all have been read. `progress` gets each entry's size.
+/// overwritten, and a failure leaves none of them. `progress` gets each entry's size.
 pub fn unpack(vault: &Vault, folder: &Path, progress: impl Fn(u64)) -> Result<Vec<PathBuf>> {
     // The reader has refused any member whose name is not a plain file name.
     let paths: Vec<_> = vault
@@ -36,14 +36,13 @@ pub fn unpack(vault: &Vault, folder: &Path, progress: impl Fn(u64)) -> Result<Ve
         .collect();
     paths.iter().try_for_each(|path| check_vacant(path))?;
     fs::create_dir_all(folder).map_err(|error| Error::io(folder, error))?;
-    let mut ready = Vec::new();
+    let mut written = Batch::default();
     for (root, path) in vault.roots().iter().zip(&paths) {
         let mut jar = AtomicFile::create(path, Access::Shared)?;
         write_jar(&*root.source, jar.file(), &progress)?;
-        ready.push(jar);
+        written.add(jar)?;
     }
-    ready.into_iter().try_for_each(AtomicFile::create_new)?;
-    Ok(paths)
+    Ok(written.keep())
 }
 
 /// Writes a source's entries as a JAR that `JarInputStream` can read, in bounded memory.

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use aws_lc_rs::signature::Ed25519KeyPair;
+use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use classvault::{Error, ErrorKind, Result};
 use rcgen::{
     CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, KeyUsagePurpose,
@@ -9,10 +9,11 @@ use rcgen::{
 use zeroize::Zeroizing;
 
 use super::{ReaderId, ReaderKey, to_pem};
-use crate::atomic::{Access, AtomicFile, check_vacant};
+use crate::atomic::{Access, AtomicFile, Batch, check_vacant};
 
 /// Writes a new signing identity (`signer.key`, `signer.crt`) and reader key (`reader.key`,
-/// `reader.pub`) into `folder`. `name` is the certificate's common name. Nothing is overwritten.
+/// `reader.pub`) into `folder`. `name` is the certificate's common name. Nothing is overwritten,
+/// and a failure leaves none of them.
 pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
     let (signer_key, certificate) = signer(name).map_err(|error| {
         Error::new(
@@ -36,7 +37,9 @@ pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
         check_vacant(&path)?;
         ready.push(AtomicFile::with(&path, *access, text.as_bytes())?);
     }
-    ready.into_iter().try_for_each(AtomicFile::create_new)?;
+    let mut batch = Batch::default();
+    ready.into_iter().try_for_each(|file| batch.add(file))?;
+    batch.keep();
     Ok(reader.public().id())
 }
 
@@ -44,17 +47,36 @@ pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
 fn signer(
     name: &str,
 ) -> Result<(Zeroizing<String>, Zeroizing<String>), Box<dyn std::error::Error>> {
+    let pair = SelfSigner(Ed25519KeyPair::generate()?);
     // OpenSSL 3.0 and the JDK's older releases read only the first version of PKCS#8.
-    let key = to_pem(
-        "PRIVATE KEY",
-        Ed25519KeyPair::generate()?.to_pkcs8v1()?.as_ref(),
-    );
+    let key = to_pem("PRIVATE KEY", pair.0.to_pkcs8v1()?.as_ref());
     let mut params = CertificateParams::default();
     params.distinguished_name = DistinguishedName::new();
     params.distinguished_name.push(DnType::CommonName, name);
     params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
     params.extended_key_usages = vec![ExtendedKeyUsagePurpose::CodeSigning];
     params.not_before = std::time::SystemTime::now().into();
-    let certificate = params.self_signed(&rcgen::KeyPair::from_pem(&key)?)?;
+    let certificate = params.self_signed(&pair)?;
     Ok((key, to_pem("CERTIFICATE", certificate.der())))
+}
+
+/// Signs for rcgen, whose own key type keeps a copy that it never wipes.
+struct SelfSigner(Ed25519KeyPair);
+
+impl rcgen::PublicKeyData for SelfSigner {
+    fn der_bytes(&self) -> &[u8] {
+        self.0.public_key().as_ref()
+    }
+
+    fn algorithm(&self) -> &'static rcgen::SignatureAlgorithm {
+        &rcgen::PKCS_ED25519
+    }
+}
+
+impl rcgen::SigningKey for SelfSigner {
+    fn sign(&self, message: &[u8]) -> Result<Vec<u8>, rcgen::Error> {
+        let signature = self.0.try_sign(message);
+        let signature = signature.map_err(|_| rcgen::Error::RemoteKeyError)?;
+        Ok(signature.as_ref().to_vec())
+    }
 }

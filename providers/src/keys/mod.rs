@@ -8,6 +8,7 @@ mod reader;
 
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
 use classvault::security::{pem_blocks, wrong_file};
 use classvault::text::read_small_file;
@@ -43,12 +44,14 @@ fn pem_block(bytes: &[u8], label: &str) -> Option<Zeroizing<Vec<u8>>> {
     pem_blocks(bytes, label).into_iter().next()
 }
 
+/// In one buffer that never grows. The `pem` crate would leave copies of a private key behind.
 fn to_pem(label: &str, der: &[u8]) -> Zeroizing<String> {
-    let block = pem::Pem::new(label, der);
-    let text = pem::encode_config(
-        &block,
-        pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF),
-    );
-    drop(Zeroizing::new(block.into_contents()));
-    text.into()
+    let mut text = Zeroizing::new(String::with_capacity(2 * (der.len() + label.len()) + 64));
+    text.extend(["-----BEGIN ", label, "-----\n"]);
+    for line in der.chunks(48) {
+        BASE64_STANDARD.encode_string(line, &mut text);
+        text.push('\n');
+    }
+    text.extend(["-----END ", label, "-----\n"]);
+    text
 }
