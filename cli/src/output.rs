@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use classvault::text::PrintableJson;
 use classvault::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -14,6 +15,12 @@ pub fn print(line: impl Display) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Prints a report as JSON that is safe on a terminal too.
+pub fn print_json(report: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(report).expect("a report has only strings as keys");
+    print(PrintableJson(&json))
 }
 
 /// Prints a line on standard error, under the program's name.

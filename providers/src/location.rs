@@ -1,6 +1,7 @@
 //! Paths and URLs as users write them.
 
 use std::ffi::OsStr;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use classvault::{Error, ErrorKind, Result, Url};
@@ -62,6 +63,17 @@ pub fn file_url(path: &Path) -> Result<Url> {
 /// The path of a `file:` URL.
 pub fn local_path(location: &Url) -> Option<PathBuf> {
     (location.scheme() == "file").then(|| location.to_file_path().ok())?
+}
+
+/// Opens a vault or JAR. A pipe or device is refused first, since opening one can wait for ever.
+pub fn open_file(path: &Path) -> Result<File> {
+    let failed = |error| Error::io(path, error);
+    if !fs::metadata(path).map_err(failed)?.is_file() {
+        let cause = "is not a regular file, so it cannot be read in parts";
+        let remedy = "save its content in a file, and give that";
+        return Err(Error::new(ErrorKind::Usage, path.display(), cause, remedy));
+    }
+    File::open(path).map_err(failed)
 }
 
 /// Escapes an entry's path for use in a URL.

@@ -19,9 +19,13 @@ pub const MAX_CLASS_PATH_ROOTS: usize = 20_000;
 /// have one or two pairs.
 pub const MAX_SIGNATURE_FILES: usize = 32;
 
-/// The signature files and blocks of one JAR together, which stay in memory. The JDK allows 16 MB
-/// for each, which is about 120,000 entries.
-pub const MAX_SIGNATURE_BYTES: u64 = 128 << 20;
+/// A manifest or signature file, which takes several times its size once parsed. This is twice
+/// what the JDK allows, and enough to sign about 250,000 entries.
+pub const MAX_MANIFEST_BYTES: u64 = 32 << 20;
+
+/// The signature files and blocks of one JAR together, which stay in memory. A signature file
+/// counts once for each block that signs it.
+pub const MAX_SIGNATURE_FILES_BYTES: u64 = 48 << 20;
 
 /// The signers in one block, each of which costs a public-key operation. jarsigner writes one.
 pub const MAX_BLOCK_SIGNERS: usize = 8;

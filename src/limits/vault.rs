@@ -9,7 +9,7 @@ pub const MAX_SIGNATURE_BYTES: usize = 1024;
 /// A vault's or member's name must fit a file name.
 pub const MAX_NAME_BYTES: usize = 255;
 
-/// Commercial code-signing chains have three or four certificates.
+/// A signer's chain, in a vault or a JAR. Commercial ones have three or four certificates.
 pub const MAX_CHAIN_CERTIFICATES: usize = 16;
 
 /// Every client downloads every slot, of 89 bytes each.

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::limits::MAX_WHOLE_ENTRY_BYTES;
+use crate::limits::jar::MAX_MANIFEST_BYTES;
 use crate::{Error, ErrorKind, Result};
 
 /// Where a JAR keeps its manifest.
@@ -87,18 +87,24 @@ impl<'a> Attributes<'a> {
 impl Manifest {
     /// Parses a manifest. As in the JDK, a last line without a line ending does not count.
     pub fn parse(bytes: Bytes) -> Result<Self> {
-        if bytes.len() as u64 > MAX_WHOLE_ENTRY_BYTES {
-            return Err(Error::new(
-                ErrorKind::OverLimit,
-                MANIFEST_PATH,
-                format_args!("is over the limit of {MAX_WHOLE_ENTRY_BYTES} bytes"),
-                "split the JAR",
-            ));
-        }
+        Self::check_size(bytes.len() as u64)?;
         let mut manifest = parser::parse(&bytes)?;
         manifest.bytes = bytes;
         manifest.index();
         Ok(manifest)
+    }
+
+    /// Refuses a manifest of this size, so that it need not be read first.
+    pub fn check_size(size: u64) -> Result<()> {
+        if size <= MAX_MANIFEST_BYTES {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::OverLimit,
+            MANIFEST_PATH,
+            format_args!("is over the limit of {MAX_MANIFEST_BYTES} bytes"),
+            "split the JAR",
+        ))
     }
 
     /// The bytes that it was parsed from.

@@ -122,7 +122,12 @@ impl Eq for Certificate {}
 /// The subject and the start of the fingerprint, since anybody can claim a subject.
 impl fmt::Display for Certificate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} (SHA-256 {:.16})", self.subject(), self.fingerprint())
+        write!(
+            f,
+            "{:.512} (SHA-256 {:.16})",
+            self.subject(),
+            self.fingerprint()
+        )
     }
 }
 

@@ -27,7 +27,9 @@ pub fn pem_blocks(bytes: &[u8], label: &str) -> Vec<Zeroizing<Vec<u8>>> {
     let decode = |rest: &[u8]| {
         let mut text = Zeroizing::new(rest[..memmem::find(rest, end.as_bytes())?].to_vec());
         text.retain(|byte| !byte.is_ascii_whitespace());
-        BASE64_STANDARD.decode(&*text).ok().map(Zeroizing::new)
+        let mut der = Zeroizing::new(Vec::new());
+        BASE64_STANDARD.decode_vec(&*text, &mut der).ok()?;
+        Some(der)
     };
     let blocks: Option<_> = starts.map(decode).collect();
     blocks.unwrap_or_default()

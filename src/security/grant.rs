@@ -1,25 +1,38 @@
-use super::Permissions;
-use crate::{Error, ErrorKind, Result};
+use foldhash::HashSet;
 
-/// What an admitted source may do. By default it may supply any package, with no permissions.
+use super::Permissions;
+use crate::name::{ancestors, binary_name, directory_of, package_of};
+use crate::text::shown;
+use crate::{ClassSource, Error, ErrorKind, Result};
+
+/// What describes a JAR and configures nothing. A final `*` stands for any text.
+const METADATA: [&str; 8] = [
+    "META-INF/",
+    "META-INF/DEPENDENCIES",
+    "META-INF/INDEX.LIST",
+    "META-INF/LICENSE*",
+    "META-INF/MANIFEST.MF",
+    "META-INF/NOTICE*",
+    "META-INF/maven/*",
+    "module-info.class",
+];
+const SIGNATURE_EXTENSIONS: [&str; 4] = ["SF", "RSA", "DSA", "EC"];
+
+/// What an admitted source may do. By default it may supply anything, with no permissions.
 #[derive(Debug, Clone, Default)]
 pub struct Grant {
     /// Package names, each perhaps with a final `.*` that takes in the packages below it too.
     pub(super) packages: Option<Vec<String>>,
+    /// The resources outside those packages: paths, each perhaps with a final `*`.
+    pub(super) resources: Vec<String>,
     pub(super) permissions: Permissions,
 }
 
 impl Grant {
     /// Refuses a package (with dots) that the source may not supply.
     pub fn check_package(&self, package: &str) -> Result<()> {
-        let matches = |pattern: &String| match pattern.strip_suffix(".*") {
-            Some(top) => package
-                .strip_prefix(top)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.')),
-            None => package == pattern,
-        };
         match &self.packages {
-            Some(patterns) if !patterns.iter().any(matches) => Err(Error::new(
+            Some(patterns) if !self.has_package(package) => Err(Error::new(
                 ErrorKind::Untrusted,
                 format_args!("package {package:?}"),
                 format_args!("its signer may supply only the packages {patterns:?}"),
@@ -29,27 +42,132 @@ impl Grant {
         }
     }
 
+    /// Refuses a source with any entry that it may not supply. Checking classes as they load is not
+    /// enough, since a service file or `logback.xml` makes other people's code do its bidding.
+    pub fn check_source(&self, source: &dyn ClassSource) -> Result<()> {
+        if self.packages.is_none() {
+            return Ok(());
+        }
+        let origin = shown(source.location());
+        let Some(paths) = source.paths() else {
+            let cause = "cannot list its entries, so it cannot be held to `packages`";
+            let remedy = "use a JAR or a vault here";
+            return Err(Error::new(ErrorKind::Untrusted, origin, cause, remedy));
+        };
+        let paths = Vec::from_iter(paths);
+        // A directory with something in it stands or falls with that.
+        let filled: HashSet<_> = paths
+            .iter()
+            .flat_map(|path| ancestors(directory_of(path)))
+            .collect();
+        let is_filled = |path: &str| path.strip_suffix('/').is_some_and(|it| filled.contains(it));
+        let mut leaves = paths.iter().filter(|path| !is_filled(path));
+        let verdict = leaves.try_for_each(|path| self.check_entry(path));
+        verdict.map_err(|error| error.within(origin))
+    }
+
     /// The permissions of the source's protection domains.
     pub fn permissions(&self) -> &Permissions {
         &self.permissions
     }
+
+    fn check_entry(&self, path: &str) -> Result<()> {
+        let versioned = path.strip_prefix("META-INF/versions/");
+        let base = versioned.and_then(|rest| rest.split_once('/'));
+        let base = base.map_or(path, |(_, base)| base);
+        let package = binary_name(base.rsplit_once('/').map_or("", |(directory, _)| directory));
+        if is_metadata(base) {
+            return Ok(());
+        }
+        if base.ends_with(".class") {
+            return self.check_package(&package);
+        }
+        let service = base.strip_prefix("META-INF/services/");
+        if self.has_package(service.map_or(&*package, package_of))
+            || self.resources.iter().any(|it| matches(it, base))
+        {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::Untrusted,
+            path,
+            "lies outside the packages that its signer may supply",
+            "if it is theirs, add it to `resources` in the trust policy",
+        ))
+    }
+
+    fn has_package(&self, package: &str) -> bool {
+        let covers = |pattern: &String| match pattern.strip_suffix(".*") {
+            Some(top) => package
+                .strip_prefix(top)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.')),
+            None => package == pattern,
+        };
+        let patterns = self.packages.as_ref();
+        patterns.is_none_or(|patterns| patterns.iter().any(covers))
+    }
+}
+
+fn is_metadata(path: &str) -> bool {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    METADATA.iter().any(|it| matches(it, path))
+        || (directory_of(path) == "META-INF" && SIGNATURE_EXTENSIONS.contains(&extension))
+}
+
+fn matches(pattern: &str, path: &str) -> bool {
+    let start = pattern.strip_suffix('*');
+    start.map_or(pattern == path, |start| path.starts_with(start))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn limited() -> Grant {
+        Grant {
+            packages: Some(vec!["a.b.*".into(), "c".into()]),
+            resources: vec!["web/*".into(), "META-INF/services/host.Api".into()],
+            ..Grant::default()
+        }
+    }
+
     #[test]
     fn a_wildcard_takes_in_whole_packages_only() {
-        let grant = Grant {
-            packages: Some(vec!["a.b.*".into(), "c".into()]),
-            ..Grant::default()
-        };
         for package in ["a.b", "a.b.c.d", "c"] {
-            assert!(grant.check_package(package).is_ok(), "{package}");
+            assert!(limited().check_package(package).is_ok(), "{package}");
         }
         for package in ["a", "a.bc", "c.d", ""] {
-            assert!(grant.check_package(package).is_err(), "{package}");
+            assert!(limited().check_package(package).is_err(), "{package}");
+        }
+    }
+
+    #[test]
+    fn a_resource_must_be_in_a_package_or_listed_or_describe_the_jar() {
+        for path in [
+            "a/b/c/messages.properties",
+            "c/",
+            "web/js/a.js",
+            "META-INF/A.SF",
+            "META-INF/LICENSE.txt",
+            "META-INF/services/a.b.Own",
+            "META-INF/services/host.Api",
+            "META-INF/versions/11/c/A.class",
+            "META-INF/versions/9/module-info.class",
+        ] {
+            assert!(limited().check_entry(path).is_ok(), "{path}");
+        }
+        for path in [
+            "logback.xml",
+            "logback.xml/",
+            "a/messages.properties",
+            "d/A.class",
+            "web/A.class",
+            "META-INF/spring.factories",
+            "META-INF/services/java.sql.Driver",
+            "META-INF/services/host.ApiKeys",
+            "META-INF/versions/11/logback.xml",
+        ] {
+            assert!(limited().check_entry(path).is_err(), "{path}");
         }
     }
 }

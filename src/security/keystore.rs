@@ -18,10 +18,16 @@ pub fn open_keystore(bytes: &[u8], password: &str, path: &Path) -> Result<KeySto
         .ok_or_else(|| unusable(path, "the password does not open it", "check the password"))
 }
 
-fn try_password(bytes: &[u8], password: &str, path: &Path) -> Result<Option<KeyStore>> {
-    if FileKind::of(bytes) != FileKind::Keystore {
-        return Err(wrong_file(path.display(), bytes, "give a PKCS#12 keystore"));
+/// Refuses a file of another kind, before anybody is asked for its password.
+pub fn check_keystore(bytes: &[u8], path: &Path) -> Result<()> {
+    match FileKind::of(bytes) {
+        FileKind::Keystore => Ok(()),
+        _ => Err(wrong_file(path.display(), bytes, "give a PKCS#12 keystore")),
     }
+}
+
+fn try_password(bytes: &[u8], password: &str, path: &Path) -> Result<Option<KeyStore>> {
+    check_keystore(bytes, path)?;
     match KeyStore::from_pkcs12(bytes, password, Pkcs12ImportPolicy::Strict) {
         Ok(store) => Ok(Some(store)),
         Err(Pkcs12Error::MacError(_)) => Ok(None),

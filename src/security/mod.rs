@@ -22,7 +22,7 @@ pub use digest::{DigestAlgorithm, Hasher};
 pub use domain::{CodeSource, ProtectionDomain};
 pub use files::{FileKind, pem_blocks, wrong_file};
 pub use grant::Grant;
-pub use keystore::open_keystore;
+pub use keystore::{check_keystore, open_keystore};
 pub use permission::{Permission, Permissions};
 pub use signature::KeyAlgorithm;
 pub use signer::{Signer, Signers, Timestamp};

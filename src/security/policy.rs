@@ -32,6 +32,7 @@ struct Entry {
     timestamp_authorities: Option<Vec<PathBuf>>,
     vaults: Option<Vec<String>>,
     packages: Option<Vec<String>>,
+    resources: Option<Vec<String>>,
     locations: Option<Vec<String>>,
     lowest_serial: Option<u64>,
     #[serde(default)]
@@ -76,6 +77,15 @@ impl Entry {
             let cause = format!("{bad:?} is not of the form com.example or com.example.*");
             return Err(mistake("packages", &cause));
         }
+        if self.resources.is_some() && self.packages.is_none() {
+            return Err(mistake("resources", "limits nothing without `packages`"));
+        }
+        let is_path =
+            |it: &&String| !it.starts_with('/') && !it.trim_end_matches('*').contains('*');
+        if let Some(bad) = self.resources.iter().flatten().find(|it| !is_path(it)) {
+            let cause = format!("{bad:?} is not of the form web/index.html or web/*");
+            return Err(mistake("resources", &cause));
+        }
         let resolve = |all: &Vec<String>| all.iter().map(|it| location(it, folder)).collect();
         Ok(Rule {
             party: self.party(folder)?,
@@ -84,6 +94,7 @@ impl Entry {
             lowest_serial: self.lowest_serial,
             grant: Grant {
                 packages: self.packages,
+                resources: self.resources.unwrap_or_default(),
                 permissions: self.permissions,
             },
         })

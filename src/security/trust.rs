@@ -1,3 +1,4 @@
+use std::fmt;
 use std::path::Path;
 
 use der::oid::db::rfc5280::ID_KP_TIME_STAMPING;
@@ -22,12 +23,19 @@ pub struct Trust {
 }
 
 /// What a signer asks to supply.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Claim<'a> {
     /// The location as the user gave it.
     pub location: &'a Url,
     /// The name and serial, if it is a vault.
     pub vault: Option<(&'a str, u64)>,
+}
+
+/// Without the location's login and query.
+impl fmt::Debug for Claim<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Claim({}, {:?})", shown(self.location), self.vault)
+    }
 }
 
 impl Trust {

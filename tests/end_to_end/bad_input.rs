@@ -1,5 +1,6 @@
 //! Each mistake has its own one-line error and exit code.
 
+use classvault::Url;
 use classvault_test_support::{Run, Sandbox, project};
 
 use crate::fixture::{front, with_jar, with_vault};
@@ -150,4 +151,41 @@ fn pack_needs_clear_readers_a_main_class_that_exists_a_plain_name_and_a_future_e
     sandbox
         .pack("app-1.2.jar -o a.vault --expires 2020-01-01")
         .fails(2, "has passed");
+}
+
+#[test]
+fn a_pin_is_never_passed_over_because_the_answer_is_a_trusted_vault() {
+    let sandbox = with_vault();
+    let url = Url::from_file_path(sandbox.path("app.vault")).unwrap();
+    for command in ["run", "verify"] {
+        sandbox
+            .open(command, &format!("{url}#sha256={}", "0".repeat(64)))
+            .fails(3, "is a vault, and a pin can only vouch for a JAR");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pack_that_is_interrupted_or_killed_leaves_nothing() {
+    use std::fs;
+    let sandbox = Sandbox::default();
+    let zeros = fs::File::create(sandbox.write("files/zeros", "")).unwrap();
+    zeros.set_len(4 << 30).unwrap();
+    fs::create_dir(sandbox.path("out")).unwrap();
+    let out = sandbox.path("out").canonicalize().unwrap();
+    for signal in ["TERM", "KILL"] {
+        let mut packing = sandbox.pack("files -o out/a.vault").start();
+        let is_writing = || {
+            let open = fs::read_dir(format!("/proc/{}/fd", packing.id())).unwrap();
+            let open = Vec::from_iter(open.flatten().flat_map(|it| it.path().read_link()));
+            assert!(!open.is_empty(), "it has ended");
+            open.iter().any(|path| path.starts_with(&out))
+        };
+        while !is_writing() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        packing.signal(signal);
+        assert_eq!(packing.finish().code, None);
+        assert_eq!(fs::read_dir(&out).unwrap().count(), 0);
+    }
 }

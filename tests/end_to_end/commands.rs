@@ -209,3 +209,26 @@ fn pack_takes_another_publishers_vault_only_with_trust() {
         "hello\n"
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn unpack_needs_no_descriptor_for_each_member_and_undoes_a_failure() {
+    use crate::fixture::{bytes_of, under_ulimit, writer};
+    let sandbox = Sandbox::default();
+    let mut writer = writer(&vec![vec![("a".into(), vec![1])]; 30]);
+    for member in &mut writer.members {
+        member.name = "same.jar".into();
+    }
+    let mut vault = bytes_of(&writer);
+    sandbox.write("a.vault", &vault);
+    let unpack = sandbox.open("unpack", "a.vault -o all");
+    let written = under_ulimit(&sandbox, "-n 20", &unpack).succeeds();
+    assert_eq!(written.lines().last(), Some("all/same-30.jar"));
+
+    *vault.last_mut().unwrap() ^= 1;
+    sandbox.write("a.vault", vault);
+    sandbox
+        .open("unpack", "a.vault -o none")
+        .fails(3, "changed after signing");
+    assert_eq!(fs::read_dir(sandbox.path("none")).unwrap().count(), 0);
+}

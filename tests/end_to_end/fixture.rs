@@ -1,5 +1,6 @@
 //! The application in `app/`, as a JAR and as a vault, and vaults made through the library.
 
+use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
 use classvault::security::Trust;
@@ -10,6 +11,8 @@ use classvault_providers::transport::MemoryFile;
 use classvault_providers::vault::{Front, Readers, Vault, VaultWriter};
 use classvault_test_support::{Jdk, Run, Sandbox, project};
 use pollster::block_on;
+
+use crate::second_reader::{parse, raw_key, sha256};
 
 static JAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let sandbox = Sandbox::default();
@@ -45,6 +48,54 @@ pub fn on_each_jdk() -> impl Iterator<Item = Sandbox> {
         sandbox.jdk = jdk;
         sandbox
     })
+}
+
+/// A file of `tests/format-1`.
+pub fn stored(name: &str) -> Vec<u8> {
+    std::fs::read(project("tests/format-1").join(name)).unwrap()
+}
+
+/// The same command under a shell's `ulimit` with these options.
+#[cfg(unix)]
+pub fn under_ulimit(sandbox: &Sandbox, options: &str, command: &Command) -> Command {
+    let mut limited = sandbox.command("sh");
+    limited.args(["-c", &format!("ulimit {options} && exec \"$@\""), "sh"]);
+    limited.arg(command.get_program()).args(command.get_args());
+    limited
+}
+
+/// A count or length, as a vault stores it.
+pub fn word(number: usize) -> Vec<u8> {
+    (number as u32).to_be_bytes().into()
+}
+
+/// A well-signed vault with no chunks and any listing at all, which claims to have `size` bytes.
+pub fn with_listing(listing: &[u8], size: usize) -> Vec<u8> {
+    let index = [word(size), zstd::bulk::compress(listing, 1).unwrap()].concat();
+    let table = [vec![0; 12], word(index.len()), sha256(&index)].concat();
+    let plain = stored("plain.vault");
+    let parsed = parse(&plain);
+    let blocks = parsed.blocks.concat().len();
+    let old_table = parsed.certificate.end..plain.len() - blocks - 64;
+    let vault = parsed.forged(old_table, &table, &raw_key(&stored("signer.key")));
+    [&vault[..vault.len() - blocks], &index].concat()
+}
+
+/// The listing of one member with one empty entry.
+pub fn listing_of(member: &str, path: &str) -> Vec<u8> {
+    let text = |text: &str| [word(text.len()), text.into()].concat();
+    let (start, columns) = (
+        [text(""), word(1)],
+        [word(1), word(path.len()), vec![0; 25]],
+    );
+    [
+        start.concat(),
+        text(member),
+        text(""),
+        text(path),
+        columns.concat(),
+    ]
+    .concat()
 }
 
 pub type Files = Vec<(String, Vec<u8>)>;

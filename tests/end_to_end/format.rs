@@ -7,13 +7,9 @@ use classvault::ErrorKind;
 use classvault_test_support::{Run, Sandbox, project};
 use fastrand::Rng;
 
-use crate::fixture::{bytes_of, open, writer};
+use crate::fixture::{bytes_of, open, stored, writer};
 use crate::second_reader::{kdf, mac, parse, raw_key, sha256};
 use crate::vault_properties::random_files;
-
-fn stored(name: &str) -> Vec<u8> {
-    fs::read(project("tests/format-1").join(name)).unwrap()
-}
 
 #[test]
 fn the_stored_vaults_open_in_both_readers() {

@@ -4,11 +4,17 @@ mod bad_input;
 mod commands;
 mod fixture;
 mod format;
+#[cfg(unix)]
+mod hostile_names;
 mod http;
 mod identities;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(feature = "test-maven")]
 mod real_applications;
 mod rejections;
 mod running;
+mod saved_files;
 mod second_reader;
+mod secrets;
 mod vault_properties;

@@ -6,6 +6,8 @@ use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
 use aws_lc_rs::signature::{ED25519, Ed25519KeyPair, UnparsedPublicKey};
 use aws_lc_rs::{digest, hkdf, hmac};
 use classvault::security::Certificate;
+use hpke::aead::AesGcm256;
+use hpke::kdf::HkdfSha256;
 use hpke::kem::X25519HkdfSha256;
 use hpke::{Deserializable, OpModeR};
 
@@ -75,6 +77,9 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// A chunk's key and compressed bytes.
+pub type Chunk = (Vec<u8>, Vec<u8>);
+
 /// A vault with one Ed25519 certificate and at most one slot, with its signature and digests checked.
 pub struct Parsed<'a> {
     pub vault: &'a [u8],
@@ -138,7 +143,16 @@ impl Parsed<'_> {
                 Deserializable::from_bytes(slot.take(32)).unwrap(),
             );
             let reader = Deserializable::from_bytes(secret).unwrap();
-            hpke::single_shot_open::<hpke::aead::AesGcm256, hpke::kdf::HkdfSha256, X25519HkdfSha256>(&OpModeR::Base, &reader, &encapsulated, &self.binding, slot.0, &[]).unwrap()
+            let open = hpke::single_shot_open::<AesGcm256, HkdfSha256, X25519HkdfSha256>;
+            open(
+                &OpModeR::Base,
+                &reader,
+                &encapsulated,
+                &self.binding,
+                slot.0,
+                &[],
+            )
+            .unwrap()
         } else {
             let salt = slot.take(16);
             let [memory, passes, lanes] = [0; 3].map(|_| slot.u32() as u32);
@@ -154,8 +168,8 @@ impl Parsed<'_> {
         key
     }
 
-    /// Each chunk's key and compressed bytes, and the listing.
-    pub fn open(&self, index_key: Option<&[u8]>) -> (Vec<(Vec<u8>, Vec<u8>)>, Vec<u8>) {
+    /// The chunks and the listing.
+    pub fn open(&self, index_key: Option<&[u8]>) -> (Vec<Chunk>, Vec<u8>) {
         let index = index_key.map_or(self.blocks[0].to_vec(), |key| {
             unseal(&kdf(key, b"classvault/1 index"), self.blocks[0])
         });

@@ -70,7 +70,7 @@ fn a_policys_packages_and_permissions_reach_java() {
     let sandbox = with_programs();
     let run_with = |packages: &str| {
         let text = format!(
-            "[[signer]]\ncertificates = [{:?}]\npackages = ['{packages}']\n\
+            "[[signer]]\ncertificates = [{:?}]\npackages = [{packages}]\n\
              permissions = [{{ class = 'java.io.FilePermission', name = '/data/-', actions = 'read' }}]",
             certificate("rsa")
         );
@@ -84,8 +84,8 @@ fn a_policys_packages_and_permissions_reach_java() {
         .outcome()
     };
     let expected = "[(\"java.io.FilePermission\" \"/data/-\" \"read\")]\n[]\n";
-    assert_eq!(run_with("p.*").stdout, expected);
-    let refused = run_with("q");
+    assert_eq!(run_with("'p.*', 'q'").stdout, expected);
+    let refused = run_with("'q'");
     assert!(
         refused.stdout.is_empty() && refused.stderr.contains("may supply only the packages"),
         "{refused:?}"

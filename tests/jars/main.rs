@@ -11,3 +11,4 @@ mod providers;
 mod published;
 mod site;
 mod trust;
+mod unvouched;

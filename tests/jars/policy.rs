@@ -115,6 +115,11 @@ fn a_mistake_in_a_policy_is_an_error_and_never_a_wider_trust() {
             format!("{pinned}locations = ['https://*.example.com/']"),
             "signer 1: locations",
         ),
+        (format!("{pinned}resources = ['a']"), "without `packages`"),
+        (
+            format!("{pinned}packages = []\nresources = ['*.xml']"),
+            "signer 1: resources",
+        ),
         (format!("{pinned}subject = 'CN=rsa'"), "must say who signs"),
         (
             "authorities = ['{certs}/root-ca.pem']".into(),

@@ -12,7 +12,7 @@ use classvault_providers::open::Opener;
 use pollster::block_on;
 
 use crate::options::{Access, locations};
-use crate::output::{counted, print};
+use crate::output::{counted, print, print_json};
 
 /// Find link errors, without running anything
 #[derive(clap::Args)]
@@ -90,10 +90,9 @@ impl Check {
             check.all()?
         };
         if self.json {
-            let report = serde_json::to_string_pretty(&Report {
+            print_json(&Report {
                 problems: &problems,
-            });
-            print(report.expect("a report is plain data"))?;
+            })?;
         } else {
             print(describe(&problems))?;
         }

@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::fmt;
 use std::sync::Arc;
 
-use classvault::security::Certificate;
+use classvault::security::{Certificate, Claim};
 use classvault::text::{Printable, shown};
 use classvault::{Entry, MANIFEST_PATH, Result, Url};
 use classvault_providers::location;
@@ -12,7 +12,7 @@ use pollster::block_on;
 use serde::Serialize;
 
 use crate::options::Access;
-use crate::output::{counted, print};
+use crate::output::{counted, print, print_json};
 
 /// Show signers, serial, readers, members and entries
 #[derive(clap::Args)]
@@ -81,7 +81,7 @@ impl Inspect {
             _ => block_on(of_archive(opener, &location)),
         }?;
         if self.json {
-            print(serde_json::to_string_pretty(&report).expect("a report has only strings as keys"))
+            print_json(&report)
         } else {
             print(report.to_string().trim_end())
         }
@@ -146,7 +146,15 @@ async fn of_archive(mut opener: Opener, location: &Url) -> Result<Report> {
             .filter(|_| members.is_empty())
             && let Some(content) = root.source.read(&manifest.path).await?
         {
-            signers.extend(content.signers().iter().map(|signer| chain(signer.chain())));
+            // Anybody can add a signature, and it must not borrow the word "verified".
+            let is_vouched_for = !verified || location.fragment().is_some();
+            let claim = Claim {
+                location,
+                vault: None,
+            };
+            let all = content.signers().iter();
+            let named = all.filter(|it| is_vouched_for || opener.trust.admit(it, claim).is_ok());
+            signers.extend(named.map(|signer| chain(signer.chain())));
         }
         members.push(member((root.name, entries)));
     }

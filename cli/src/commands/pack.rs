@@ -133,9 +133,9 @@ impl Pack {
     fn identity(&self) -> Result<SigningIdentity> {
         match (&self.sign_key, &self.sign_cert, &self.keystore) {
             (Some(key), Some(certificate), _) => SigningIdentity::from_files(key, certificate),
-            (_, _, Some(keystore)) => SigningIdentity::from_keystore(
+            (_, _, Some(keystore)) => SigningIdentity::from_keystore_asking(
                 keystore,
-                &self.keystore_password(keystore)?,
+                || self.keystore_password(keystore),
                 self.alias.as_deref(),
             ),
             _ => unreachable!("clap requires one of them"),

@@ -82,7 +82,8 @@ async fn verify_roots(roots: &[Root], trust: &Trust) -> Result<String> {
     let mut verdicts = Vec::new();
     for root in roots {
         let entries = root.source.entries().await?;
-        let bar = progress("verifying", entries.iter().map(|entry| entry.size).sum());
+        let sizes = entries.iter().map(|entry| entry.size);
+        let bar = progress("verifying", sizes.fold(0, u64::saturating_add));
         let signers = jar::verify(&*root.source, &entries, |bytes| bar.inc(bytes))?;
         // Anybody can add a signature, so only the trusted ones are worth naming.
         let claim = Claim {

@@ -14,11 +14,12 @@ use super::{pieces, too_large};
 use crate::location::{file_url, local_path};
 use crate::transport::{LocalFile, MemoryFile, ReadAt};
 
-/// A directory on disk. No name leads out of it, though links that its owner put there are
-/// followed, as by the JDK.
+/// A directory on disk. No name leads out of it, and a link that does is an error. Pipes, sockets
+/// and devices in it are absent.
 pub struct Directory {
     root: PathBuf,
     location: Url,
+    links_may_leave: bool,
 }
 
 impl Directory {
@@ -32,7 +33,17 @@ impl Directory {
         Ok(Self {
             root: local_path(&location).unwrap_or_else(|| path.to_owned()),
             location,
+            links_may_leave: false,
         })
+    }
+
+    /// Follows links wherever they lead, as `java -cp` does.
+    #[must_use]
+    pub fn following_all_links(self) -> Self {
+        Self {
+            links_may_leave: true,
+            ..self
+        }
     }
 
     /// An entry as a file. A directory is an empty one, as in a JAR.
@@ -68,10 +79,30 @@ impl Directory {
         };
         let wants_directory = path.is_empty() || path.ends_with('/');
         match fs::metadata(&resolved) {
-            Ok(found) if wants_directory => Ok(found.is_dir().then_some((resolved, found))),
-            Ok(found) => Ok(found.is_file().then_some((resolved, found))),
-            Err(error) if is_absence(&error) => Ok(None),
-            Err(error) => Err(Error::io(resolved, error)),
+            Ok(found)
+                if (wants_directory && found.is_dir()) || (!wants_directory && found.is_file()) =>
+            {
+                Ok(Some((self.confine(resolved)?, found)))
+            }
+            Err(error) if !is_absence(&error) => Err(Error::io(resolved, error)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Otherwise `pack` would publish whatever a link in an unpacked download points at.
+    fn confine(&self, path: PathBuf) -> Result<PathBuf> {
+        if self.links_may_leave {
+            return Ok(path);
+        }
+        match path.canonicalize() {
+            Ok(real) if real.starts_with(&self.root) => Ok(real),
+            Ok(_) => Err(Error::new(
+                ErrorKind::Untrusted,
+                path.display(),
+                "is a link that leads out of the directory",
+                "replace it with a copy, as cp -rL does",
+            )),
+            Err(error) => Err(Error::io(path, error)),
         }
     }
 

@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
+use classvault::limits::jar::MAX_ENTRY_DEPTH;
 use classvault::{ContentStream, Error, ErrorKind};
 use futures_util::{StreamExt, stream};
 
@@ -41,6 +42,12 @@ pub(crate) fn too_large(entry: impl Display) -> Error {
         format_args!("is over the {MAX_WHOLE_ENTRY_BYTES} bytes that can be read at once"),
         "read it as a stream",
     )
+}
+
+/// The number of directories above an entry, if that is past the limit.
+pub(crate) fn excess_depth(path: &str) -> Option<usize> {
+    let depth = (path.len() > MAX_ENTRY_DEPTH).then(|| path.matches('/').count());
+    depth.filter(|depth| *depth > MAX_ENTRY_DEPTH)
 }
 
 /// Whether a path names a file by going only downwards.

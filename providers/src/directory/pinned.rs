@@ -10,6 +10,7 @@ use classvault::{
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
 
+use super::{excess_depth, is_plain};
 use crate::jar::expected::{Expected, tampered};
 
 const LIST: &str = "SHA256SUMS";
@@ -65,8 +66,9 @@ impl Pinned {
 /// The error is the number of a bad line.
 fn parse(text: &str) -> Result<BTreeMap<String, Option<[u8; 32]>>, usize> {
     let mut digests = BTreeMap::new();
-    for (number, line) in (1_usize..).zip(text.lines()) {
-        if line.trim().is_empty() {
+    for (number, line) in (1_usize..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+        let line = line.trim_start();
+        if line.is_empty() || line.starts_with('#') {
             continue;
         }
         let (digest, path) = parse_line(line).ok_or(number)?;
@@ -92,16 +94,26 @@ fn parse(text: &str) -> Result<BTreeMap<String, Option<[u8; 32]>>, usize> {
 fn parse_line(line: &str) -> Option<([u8; 32], String)> {
     // A leading backslash says that the name has escapes.
     let escaped = line.strip_prefix('\\');
-    let (digits, rest) = escaped.unwrap_or(line).split_once(' ')?;
+    let (digits, path) = columns(escaped.unwrap_or(line))?;
     let mut digest = [0; 32];
     hex::decode_to_slice(digits, &mut digest).ok()?;
-    let path = rest.strip_prefix([' ', '*']).unwrap_or(rest);
     let mut path = path.strip_prefix("./").unwrap_or(path).to_owned();
     if escaped.is_some() {
         let unescape = |part: &str| part.replace("\\n", "\n").replace("\\r", "\r");
         path = Vec::from_iter(path.split("\\\\").map(unescape)).join("\\");
     }
-    super::is_plain(&path).then_some((digest, path))
+    (is_plain(&path) && excess_depth(&path).is_none()).then_some((digest, path))
+}
+
+/// `DIGEST  path`, or `SHA256 (path) = DIGEST` as BSD's tools and `openssl dgst` write it.
+fn columns(line: &str) -> Option<(&str, &str)> {
+    let mut tags = ["SHA256 (", "SHA256(", "SHA2-256("].into_iter();
+    if let Some(rest) = tags.find_map(|tag| line.strip_prefix(tag)) {
+        let (path, digits) = rest.rsplit_once(')')?;
+        return Some((digits.trim().strip_prefix("= ")?, path));
+    }
+    let (digits, rest) = line.split_once(' ')?;
+    Some((digits, rest.strip_prefix([' ', '*']).unwrap_or(rest)))
 }
 
 #[async_trait]
@@ -172,9 +184,20 @@ mod tests {
     }
 
     #[test]
+    fn lists_are_read_as_openssl_and_editors_write_them() {
+        let digest = "ab".repeat(32);
+        let text = format!("# files\rSHA256 (a (1)) = {digest}\r  SHA2-256(./b)= {digest} \n");
+        assert_eq!(
+            Vec::from_iter(parse(&text).unwrap().into_keys()),
+            ["a (1)", "b"]
+        );
+    }
+
+    #[test]
     fn a_line_that_leaves_the_directory_or_contradicts_another_is_refused() {
         let [one, other] = ["0", "1"].map(|digit| digit.repeat(64));
-        for path in ["../a", "/a", "p//a", "p/", "first"] {
+        let deep = "a/".repeat(300) + "b";
+        for path in ["../a", "/a", "p//a", "p/", "first", &deep] {
             assert_eq!(
                 parse(&format!("{one}  first\n{other}  {path}\n")),
                 Err(2),

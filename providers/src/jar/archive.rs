@@ -3,7 +3,8 @@ use std::sync::Arc;
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
 use classvault::text::shown;
 use classvault::{
-    ClassSource, Content, ContentStream, Entry, MANIFEST_PATH, Manifest, Result, Url, async_trait,
+    ClassSource, Content, ContentStream, Entry, Error, MANIFEST_PATH, Manifest, Result, Url,
+    async_trait,
 };
 use futures_util::{StreamExt, stream};
 use tokio::sync::OnceCell;
@@ -130,8 +131,9 @@ impl ClassSource for Jar {
             return Ok(None);
         };
         let manifest = self.manifest.get_or_try_init(|| async {
-            let parsed = Manifest::parse(self.whole(&data).await?);
-            let manifest = parsed.map_err(|error| error.within(shown(&self.location)))?;
+            let within = |error: Error| error.within(shown(&self.location));
+            Manifest::check_size(data.record.size).map_err(within)?;
+            let manifest = Manifest::parse(self.whole(&data).await?).map_err(within)?;
             Result::<_>::Ok(Arc::new(manifest))
         });
         Ok(Some(manifest.await?.clone()))

@@ -4,12 +4,14 @@ use std::io;
 use std::ops::Range;
 
 use classvault::limits::jar::{MAX_CENTRAL_DIRECTORY_BYTES, MAX_ENTRY_DEPTH};
+use classvault::security::FileKind;
 use classvault::text::shown;
 use classvault::{Bytes, Error, ErrorKind, Result};
 use parking_lot::Mutex;
 use rawzip::{MAX_CENTRAL_DIRECTORY_RECORD_SIZE, ReaderAt, ZipArchive, ZipLocator};
 
 use super::index::Index;
+use crate::directory::excess_depth;
 use crate::transport::ReadAt;
 
 /// The end record and the longest comment, which is as far back as the JDK looks.
@@ -72,9 +74,7 @@ pub(super) async fn read(file: &dyn ReadAt) -> Result<Index> {
     }
     archive.get_mut().fetch(file, range.clone()).await?;
     let index = index(&archive, range).map_err(|cause| damaged(file, cause))?;
-    let is_too_deep =
-        |path: &str| path.len() > MAX_ENTRY_DEPTH && path.matches('/').count() > MAX_ENTRY_DEPTH;
-    if index.iter().any(|(path, _)| is_too_deep(path)) {
+    if index.iter().any(|(path, _)| excess_depth(path).is_some()) {
         return Err(Error::new(
             ErrorKind::OverLimit,
             shown(file.location()),
@@ -102,9 +102,17 @@ async fn locate(file: &dyn ReadAt) -> Result<ZipArchive<Fetched>> {
             Ok(archive) if archive.get_ref().wanted.lock().is_none() => return Ok(archive),
             Ok(archive) => archive.into_inner(),
             Err((fetched, _)) if fetched.wanted.lock().is_some() => fetched,
-            Err(_) => return Err(damaged(file, "is not a JAR, or is cut short".into())),
+            Err(_) => break,
         };
     }
+    let start = file.read_at(0..size.min(END_SEARCH_BYTES)).await?;
+    let cause = match FileKind::of(&start) {
+        FileKind::Archive | FileKind::Empty | FileKind::OtherData | FileKind::OtherText => {
+            "is not a JAR, or is cut short".into()
+        }
+        kind => format!("is not a JAR, but {kind}"),
+    };
+    Err(damaged(file, cause))
 }
 
 fn index(archive: &ZipArchive<Fetched>, directory: Range<u64>) -> Result<Index, String> {

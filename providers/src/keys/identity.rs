@@ -5,7 +5,9 @@ use aws_lc_rs::encoding::{AsBigEndian, AsDer};
 use aws_lc_rs::error::Unspecified;
 use aws_lc_rs::rand::SystemRandom;
 use aws_lc_rs::signature::{self, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair};
-use classvault::security::{Certificate, KeyAlgorithm, Signer, open_keystore};
+use classvault::security::{
+    Certificate, FileKind, KeyAlgorithm, Signer, check_keystore, open_keystore,
+};
 use classvault::{Error, ErrorKind, Result};
 use p12_keystore::KeyStoreEntry;
 use zeroize::Zeroizing;
@@ -29,7 +31,9 @@ impl SigningIdentity {
     /// Reads a PKCS#8 PEM key, and its certificate chain with the key's own certificate first.
     pub fn from_files(key: &Path, certificates: &Path) -> Result<Self> {
         let bytes = read(key)?;
-        let pkcs8 = pem_block(&bytes, "PRIVATE KEY").ok_or_else(|| {
+        let is_for_signing = |_: &_| FileKind::of(&bytes) != FileKind::ReaderKey;
+        let pkcs8 = pem_block(&bytes, "PRIVATE KEY").filter(is_for_signing);
+        let pkcs8 = pkcs8.ok_or_else(|| {
             wrong_file(
                 key.display(),
                 &bytes,
@@ -41,10 +45,21 @@ impl SigningIdentity {
 
     /// Reads a key from a PKCS#12 keystore. Without an alias, the keystore must have only one.
     pub fn from_keystore(path: &Path, password: &Passphrase, alias: Option<&str>) -> Result<Self> {
+        Self::from_keystore_asking(path, || Ok(password.clone()), alias)
+    }
+
+    /// As [`from_keystore`](Self::from_keystore), but asks for the password only of a real keystore.
+    pub fn from_keystore_asking(
+        path: &Path,
+        password: impl FnOnce() -> Result<Passphrase>,
+        alias: Option<&str>,
+    ) -> Result<Self> {
         let unusable = |cause: String, remedy: &str| {
             Error::new(ErrorKind::Usage, path.display(), cause, remedy)
         };
-        let store = open_keystore(&read(path)?, password.expose(), path)?;
+        let bytes = read(path)?;
+        check_keystore(&bytes, path)?;
+        let store = open_keystore(&bytes, password()?.expose(), path)?;
         let keys: Vec<_> = store
             .entries()
             .filter_map(|(name, entry)| match entry {

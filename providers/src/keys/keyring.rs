@@ -10,7 +10,8 @@ type Ask = dyn Fn() -> Result<Passphrase> + Send + Sync;
 #[derive(Clone, Default)]
 pub struct Keyring {
     keys: Vec<ReaderKey>,
-    passphrase: Option<Arc<Ask>>,
+    passphrase: Option<Passphrase>,
+    ask: Option<Arc<Ask>>,
 }
 
 impl Keyring {
@@ -21,15 +22,23 @@ impl Keyring {
 
     /// Sets the passphrase.
     pub fn set_passphrase(&mut self, passphrase: Passphrase) {
-        self.ask_for_passphrase(move || Ok(passphrase.clone()));
+        self.passphrase = Some(passphrase);
     }
 
-    /// Gets the passphrase from `ask`, and only once a trusted vault needs one.
+    /// Unless a passphrase is set, gets it from `ask`, and only once a trusted vault needs one.
     pub fn ask_for_passphrase(
         &mut self,
         ask: impl Fn() -> Result<Passphrase> + Send + Sync + 'static,
     ) {
-        self.passphrase = Some(Arc::new(ask));
+        self.ask = Some(Arc::new(ask));
+    }
+
+    /// Only the secrets that were given, for a vault whose signer may not be trusted.
+    pub(crate) fn without_asking(&self) -> Self {
+        Self {
+            ask: None,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn keys(&self) -> &[ReaderKey] {
@@ -37,7 +46,8 @@ impl Keyring {
     }
 
     pub(crate) fn passphrase(&self) -> Result<Option<Passphrase>> {
-        self.passphrase.as_ref().map(|ask| ask()).transpose()
+        let asked = || self.ask.as_ref().map(|ask| ask());
+        self.passphrase.clone().map(Ok).or_else(asked).transpose()
     }
 }
 
@@ -45,7 +55,7 @@ impl From<ReaderKey> for Keyring {
     fn from(key: ReaderKey) -> Self {
         Self {
             keys: vec![key],
-            passphrase: None,
+            ..Self::default()
         }
     }
 }

@@ -4,7 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use classvault::{Manifest, Url};
+use classvault::limits::jar::MAX_CLASS_PATH_ROOTS;
+use classvault::text::shown;
+use classvault::{Error, ErrorKind, Manifest, Result, Url};
 
 /// The paths in a class path, with its wildcards expanded. An empty one is the working directory.
 pub(super) fn of_class_path(paths: &OsStr) -> Vec<PathBuf> {
@@ -31,10 +33,14 @@ fn jars_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// The locations that the manifest of the JAR at `base` names. As in the JDK, a local JAR can
 /// name only local files, and a remote one only what lies beside or below it.
-pub(super) fn of_manifest(base: &Url, manifest: &Manifest) -> Vec<Url> {
+pub(super) fn of_manifest(base: &Url, manifest: &Manifest) -> Result<Vec<Url>> {
     let (Some(items), Ok(folder)) = (manifest.main().get("Class-Path"), base.join(".")) else {
-        return Vec::new();
+        return Ok(Vec::new());
     };
+    let items = items.split_ascii_whitespace();
+    if items.clone().nth(MAX_CLASS_PATH_ROOTS).is_some() {
+        return Err(too_many(base));
+    }
     let resolve = |item: &str| {
         let url = base.join(item).ok()?;
         let allowed = match base.scheme() {
@@ -43,7 +49,16 @@ pub(super) fn of_manifest(base: &Url, manifest: &Manifest) -> Vec<Url> {
         };
         allowed.then_some(url)
     };
-    items.split_ascii_whitespace().filter_map(resolve).collect()
+    Ok(items.filter_map(resolve).collect())
+}
+
+pub(super) fn too_many(location: &Url) -> Error {
+    Error::new(
+        ErrorKind::OverLimit,
+        shown(location),
+        format_args!("takes the class path over the limit of {MAX_CLASS_PATH_ROOTS} JARs"),
+        "shorten the class path and the Class-Path attributes",
+    )
 }
 
 #[cfg(test)]
@@ -52,7 +67,7 @@ mod tests {
 
     fn named(base: &str, items: &str) -> Vec<String> {
         let manifest = Manifest::parse(format!("Class-Path: {items}\n").into()).unwrap();
-        let found = of_manifest(&Url::parse(base).unwrap(), &manifest);
+        let found = of_manifest(&Url::parse(base).unwrap(), &manifest).unwrap();
         found.into_iter().map(String::from).collect()
     }
 

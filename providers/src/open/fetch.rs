@@ -6,7 +6,7 @@ use classvault::text::shown;
 use classvault::{Error, ErrorKind, Result, Url};
 
 use super::Opener;
-use crate::location::local_path;
+use crate::location::{local_path, open_file};
 use crate::remote::{Fetched, Freshness, is_http};
 use crate::transport::{LocalFile, ReadAt};
 use crate::vault::{BlockStore, FileStore, Front, PROLOGUE_BYTES, Release, is_vault};
@@ -66,7 +66,7 @@ impl Opener {
             _ if location.path().ends_with('/') => Ok(Stored::Directory),
             Some(path) if path.is_dir() => Ok(Stored::Directory),
             Some(path) => {
-                let file = std::fs::File::open(&path).map_err(|error| Error::io(&path, error))?;
+                let file = open_file(&path)?;
                 identify(Arc::new(LocalFile::new(file, &path, location.clone())?)).await
             }
             None => Err(Error::new(

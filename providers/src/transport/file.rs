@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use classvault::{Bytes, Error, Result, Url, async_trait};
 
 use super::{ReadAt, check_range};
-use crate::location::file_url;
+use crate::location::{file_url, open_file};
 
 /// A file on disk, read on the calling thread. It stays open, so renaming another over it changes
 /// nothing for this reader.
@@ -20,8 +20,7 @@ pub struct LocalFile {
 impl LocalFile {
     /// Opens a file.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path).map_err(|error| Error::io(path, error))?;
-        Self::new(file, path, file_url(path)?)
+        Self::new(open_file(path)?, path, file_url(path)?)
     }
 
     /// Reads an open file, which may be a local copy of what is at `location`.

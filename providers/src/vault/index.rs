@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytes::{Buf, BufMut};
+use classvault::limits::jar::MAX_ENTRY_DEPTH;
 use classvault::limits::vault::{MAX_CHUNK_BYTES, MAX_ENTRIES, MAX_MEMBERS};
 use classvault::{Bytes, Modified};
 use foldhash::HashSet;
@@ -11,6 +12,7 @@ use jiff::tz::Offset;
 
 use super::header::is_plain_name;
 use super::wire::{self, Malformed, Parsed};
+use crate::directory::excess_depth;
 
 const NO_TIME: u8 = 0;
 const INSTANT: u8 = 1;
@@ -169,12 +171,26 @@ impl ListedMember {
             path_end as usize == paths.len(),
             "text follows the last path",
         )?;
-        Ok(Self {
+        let member = Self {
             name,
             manifest,
             paths,
             entries,
-        })
+        };
+        member.check_depth().map(|()| member)
+    }
+
+    pub(super) fn check_depth(&self) -> Parsed<()> {
+        let excess = self
+            .entries
+            .iter()
+            .find_map(|it| excess_depth(self.path(it)));
+        wire::at_most(
+            excess.unwrap_or(0),
+            MAX_ENTRY_DEPTH,
+            "directories above an entry",
+        )
+        .map(drop)
     }
 
     /// Writes each field as a column, because like values side by side compress far better.

@@ -56,8 +56,10 @@ impl Vault {
             .iter()
             .enumerate()
             .map(|(position, listed)| {
+                let member = Member::new(content.clone(), position, signers.clone())?;
+                release.grant().check_source(&member)?;
                 Ok(Root {
-                    source: Arc::new(Member::new(content.clone(), position, signers.clone())?),
+                    source: Arc::new(member),
                     name: listed.name.clone(),
                     grant: release.grant().clone(),
                     plain_file: false,
@@ -71,13 +73,15 @@ impl Vault {
         })
     }
 
-    /// Lists a vault whose signer need not be trusted. No entry can be read this way.
+    /// Lists a vault whose signer need not be trusted. No entry can be read this way, and nobody
+    /// is asked for a passphrase.
     pub async fn list(
         front: &Front,
         store: Arc<dyn BlockStore>,
         keys: &Keyring,
     ) -> Result<Contents> {
         front.signer()?;
+        let keys = &keys.without_asking();
         let Listing {
             main_class,
             members,

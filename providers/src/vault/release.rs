@@ -1,5 +1,7 @@
 //! From a vault's first bytes to a release that a trusted signer vouches for.
 
+use std::fmt;
+
 use classvault::security::{Claim, Grant, Signer, Trust};
 use classvault::text::shown;
 use classvault::{Bytes, Error, ErrorKind, Result, Url};
@@ -18,7 +20,7 @@ pub(super) fn signed_message(signed: &[u8]) -> Vec<u8> {
 }
 
 /// The prologue, header and signature: parsed, but not verified.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Front {
     location: Url,
     bytes: Bytes,
@@ -120,6 +122,15 @@ impl Front {
 
     /// For a publisher who renews a vault by packing it again.
     pub(crate) fn verify_ignoring_expiry(self, trust: &Trust) -> Result<Release> {
+        // Passing over a pin would let a server answer for a pinned JAR with any trusted vault.
+        if self.location.fragment().is_some() {
+            return Err(Error::new(
+                ErrorKind::Untrusted,
+                shown(&self.location),
+                "is a vault, and a pin can only vouch for a JAR or directory",
+                "if you expect a vault, remove the # and what follows it",
+            ));
+        }
         let signer = self.signer()?;
         let vault = Some((self.header.name.as_str(), self.header.serial));
         let grant = trust.admit(
@@ -134,6 +145,14 @@ impl Front {
             signer,
             grant,
         })
+    }
+}
+
+/// Without the location's login and query.
+impl fmt::Debug for Front {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Header { name, serial, .. } = &self.header;
+        write!(f, "Front({}, {name:?}, {serial})", shown(&self.location))
     }
 }
 

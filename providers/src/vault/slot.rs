@@ -1,6 +1,6 @@
 //! The index key, wrapped for each reader.
 
-use argon2::{Algorithm, Argon2, Params, Version};
+use argon2::{Algorithm, Argon2, Block, Params, Version};
 use bytes::{Buf, BufMut};
 use classvault::limits::vault::{MAX_ARGON2_KIB, MAX_ARGON2_LANES, MAX_ARGON2_PASSES};
 use classvault::security::Certificate;
@@ -213,17 +213,27 @@ fn stretch(
     cost: &Params,
     binding: &[u8],
 ) -> Result<SealingKey> {
+    let failed = |error: &dyn std::fmt::Display| {
+        let cause = format!("Argon2 failed: {error}");
+        Error::new(
+            ErrorKind::Io,
+            "passphrase",
+            cause,
+            "give the process more memory",
+        )
+    };
+    // The key follows from Argon2's last blocks, which the crate would free without wiping.
+    let mut memory = Vec::new();
+    memory
+        .try_reserve_exact(cost.block_count())
+        .map_err(|error| failed(&error))?;
+    memory.resize(cost.block_count(), Block::new());
+    let mut memory = Zeroizing::new(memory.into_boxed_slice());
     let mut stretched = Secret::default();
+    let text = passphrase.expose().as_bytes();
     Argon2::new(Algorithm::Argon2id, Version::V0x13, cost.clone())
-        .hash_password_into(passphrase.expose().as_bytes(), salt, &mut *stretched)
-        .map_err(|error| {
-            Error::new(
-                ErrorKind::Io,
-                "passphrase",
-                format_args!("Argon2 failed: {error}"),
-                "give the process more memory",
-            )
-        })?;
+        .hash_password_into_with_memory(text, salt, &mut *stretched, &mut memory[..])
+        .map_err(|error| failed(&error))?;
     Ok(SealingKey(derive(&*stretched, &[binding])))
 }
 

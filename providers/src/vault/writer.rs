@@ -7,10 +7,11 @@ use classvault::limits::vault::{
     MAX_CHUNKS, MAX_ENTRIES, MAX_INDEX_BYTES, MAX_MEMBERS, MAX_NAME_BYTES,
 };
 use classvault::{Error, ErrorKind, Result, Root};
-use foldhash::HashSet;
+use foldhash::HashMap;
 use jiff::Timestamp;
 use pollster::block_on;
 use sha2::{Digest, Sha256};
+use zeroize::Zeroizing;
 
 use super::chunk_writer::{ChunkWriter, compress};
 use super::cipher::{BoundarySecret, ChunkSecret, IndexKey, SealingKey, TAG_BYTES};
@@ -78,9 +79,10 @@ impl<'a> VaultWriter<'a> {
         let over_limit = |malformed: wire::Malformed| {
             malformed.explain(path.display(), "split it into several vaults")
         };
-        let (secret, boundaries) = match self.readers {
-            Readers::Anybody => (None, BoundarySecret::public()),
+        let (key, secret, boundaries) = match self.readers {
+            Readers::Anybody => (None, None, BoundarySecret::public()),
             _ => (
+                Some(IndexKey::generate()?),
                 Some(ChunkSecret::derive(self.identity, &self.name)?),
                 BoundarySecret::derive(self.identity, &self.name)?,
             ),
@@ -91,8 +93,7 @@ impl<'a> VaultWriter<'a> {
         let chunks = listing.chunk_ends.len();
         let listing_part = listing_part(&listing).map_err(over_limit)?;
 
-        let key = IndexKey::generate()?;
-        let mut header = self.header(&key, chunks, layout.startup_chunks)?;
+        let mut header = self.header(key.as_ref(), chunks, layout.startup_chunks)?;
         let signature_len = self.identity.signature_len();
         let draft = header.encode(signature_len);
         // What no reader would accept fails here, before the long part.
@@ -112,7 +113,7 @@ impl<'a> VaultWriter<'a> {
             (draft.len() + signature_len + index_len) as u64,
         ))
         .map_err(failed)?;
-        let (mut index, mut done) = (Vec::with_capacity(index_len), 0);
+        let (mut index, mut done) = (Zeroizing::new(Vec::with_capacity(index_len)), 0);
         let writer = ChunkWriter {
             members: &self.members,
             listing: &listing,
@@ -128,7 +129,9 @@ impl<'a> VaultWriter<'a> {
         let size = file.stream_position().map_err(failed)?;
 
         index.extend(listing_part);
-        if secret.is_some() {
+        // It is sealed where it lies, so that no copy of the chunk keys remains.
+        let mut index = std::mem::take(&mut *index);
+        if let Some(key) = key {
             index = key.sealing_key().seal(index);
         }
         header.blocks[0] = block(0, index.len(), Sha256::digest(&index).into());
@@ -165,14 +168,20 @@ impl<'a> VaultWriter<'a> {
     }
 
     /// The header, with a placeholder for each block.
-    fn header(&self, key: &IndexKey, chunks: usize, startup_chunks: usize) -> Result<Header> {
+    fn header(
+        &self,
+        key: Option<&IndexKey>,
+        chunks: usize,
+        startup_chunks: usize,
+    ) -> Result<Header> {
+        let slots = key.map(|key| self.readers.slots(key, self.identity.certificate()));
         Ok(Header {
             name: self.name.clone(),
             serial: self.serial,
             expires: self.expires,
             chain: self.identity.chain().to_vec(),
-            slots: self.readers.slots(key, self.identity.certificate())?,
-            commitment: key.commitment(),
+            slots: slots.transpose()?.unwrap_or_default(),
+            commitment: key.map_or([0; 32], IndexKey::commitment),
             startup_chunks,
             blocks: (0..=chunks)
                 .map(|number| block(number, 1, [0; 32]))
@@ -181,7 +190,7 @@ impl<'a> VaultWriter<'a> {
     }
 
     fn list(&self) -> Result<Listing> {
-        let mut taken = HashSet::default();
+        let mut taken = HashMap::default();
         let members = self.members.iter().map(|root| {
             let manifest =
                 block_on(root.source.manifest())?.map(|manifest| manifest.without_file_sections());
@@ -214,6 +223,10 @@ fn block(number: usize, len: usize, digest: [u8; 32]) -> Block {
 /// Refuses what cannot fit before it is laid out, and gives the number of entries.
 fn check_size(listing: &Listing) -> wire::Parsed<usize> {
     wire::at_most(listing.members.len(), MAX_MEMBERS, "members")?;
+    listing
+        .members
+        .iter()
+        .try_for_each(ListedMember::check_depth)?;
     let entries = || listing.members.iter().flat_map(|member| &member.entries);
     let size = entries().fold(0_u64, |sum, entry| sum.saturating_add(entry.size));
     wire::at_most(size.div_ceil(MAX_CHUNK) as usize, MAX_CHUNKS, "chunks")?;
@@ -233,17 +246,20 @@ fn listing_part(listing: &Listing) -> wire::Parsed<Vec<u8>> {
 }
 
 /// A plain name ending in `.jar` that differs from those taken even where letter case does not count.
-fn member_name(wanted: &str, taken: &mut HashSet<String>) -> String {
+/// Each taken name has the number of its last copy, since a build may name all its inputs alike.
+fn member_name(wanted: &str, taken: &mut HashMap<String, usize>) -> String {
     let stem = wanted
         .strip_suffix(".jar")
         .unwrap_or(wanted)
         .replace(is_reserved, "_");
     let stem = &stem[..stem.floor_char_boundary(MAX_NAME_BYTES - "-10000.jar".len())];
     let mut name = format!("{stem}.jar");
-    let mut copy = 1;
-    while !taken.insert(name.to_lowercase()) {
+    let first = name.to_lowercase();
+    let mut copy = taken.get(&first).copied().unwrap_or(1);
+    while taken.contains_key(&name.to_lowercase()) {
         copy += 1;
         name = format!("{stem}-{copy}.jar");
     }
+    taken.extend([(name.to_lowercase(), 1), (first, copy)]);
     name
 }

@@ -9,6 +9,7 @@ use der::oid::ObjectIdentifier;
 
 use super::{Certificate, Signer, Signers};
 use crate::limits::jar::MAX_BLOCK_SIGNERS;
+use crate::limits::vault::MAX_CHAIN_CERTIFICATES;
 use asn1::{CONTEXT, SEQUENCE, SET, Value, tagged};
 use signer_info::SignerInfo;
 
@@ -105,7 +106,7 @@ impl<'a> SignatureBlock<'a> {
     fn chain_of(&self, leaf: &Certificate) -> Vec<Certificate> {
         let mut chain = vec![leaf.clone()];
         let mut last = leaf;
-        while !last.names_as_issuer(last) {
+        while !last.names_as_issuer(last) && chain.len() < MAX_CHAIN_CERTIFICATES {
             let is_next = |it: &&Certificate| last.names_as_issuer(it) && !chain.contains(it);
             let Some(next) = self.certificates.iter().find(is_next) else {
                 break;

@@ -3,7 +3,6 @@
 use aws_lc_rs::signature::{self as aws, UnparsedPublicKey, VerificationAlgorithm};
 use der::oid::ObjectIdentifier;
 use der::oid::db::{rfc5912, rfc8410};
-use dsa::pkcs8::DecodePublicKey;
 use dsa::signature::hazmat::PrehashVerifier;
 use rsa::{BoxedUint, Pkcs1v15Sign, PublicKey};
 
@@ -99,10 +98,6 @@ impl Check<'_> {
         else {
             return None;
         };
-        let number = |value: Value<'_>| {
-            let digits = der::asn1::UintRef::new(value.content_if(INTEGER)?).ok()?;
-            Some(BoxedUint::from_be_slice_vartime(digits.as_bytes()))
-        };
         let (modulus, exponent) = (number(modulus)?, number(exponent)?);
         let bits = modulus.bit_width();
         let is_usual = USUAL_RSA_BITS.contains(&bits);
@@ -163,10 +158,22 @@ impl Check<'_> {
     }
 
     fn dsa(&self) -> Outcome {
-        let key = dsa::VerifyingKey::from_public_key_der(self.certificate.public_key()).ok()?;
+        let parameters = self.certificate.key_info().algorithm.parameters.as_ref()?;
+        let components: dsa::Components = parameters.decode_as().ok()?;
+        let y = number(Value::read(self.certificate.raw_key())?)?;
+        // The `dsa` crate panics unless the three numbers are equally wide, as a real key's are.
+        let width = components.p().bits_precision();
+        ([y.bits_precision(), components.g().bits_precision()] == [width; 2]).then_some(())?;
+        let key = dsa::VerifyingKey::from_components(components, y).ok()?;
         let digest = self.digest.of(self.message);
         let is_right = dsa::Signature::try_from(&self.signature.value[..])
             .is_ok_and(|signature| key.verify_prehash(digest.as_ref(), &signature).is_ok());
         Some((is_right, Some(key.components().p().bit_width())))
     }
+}
+
+fn number(value: Value<'_>) -> Option<BoxedUint> {
+    let digits = value.content_if(INTEGER).filter(|it| !it.is_empty())?;
+    let digits = der::asn1::UintRef::new(digits).ok()?;
+    Some(BoxedUint::from_be_slice_vartime(digits.as_bytes()))
 }

@@ -1,5 +1,6 @@
 //! What trust needs beyond the JDK's checks: nothing added, nothing removed, nothing passed over.
 
+use classvault::name::{ancestors, directory_of};
 use classvault::security::Signers;
 use classvault::{Entry, Result};
 use foldhash::HashSet;
@@ -35,6 +36,18 @@ pub fn check(signatures: &Signatures, entries: &[Entry]) -> Result<Signers> {
         }
     }
     Ok(signers_of(covering))
+}
+
+/// The directories that files lie in, without their final slashes. No signature covers a JAR's own
+/// entries for directories: an added `a.xml/` would hide a later JAR's `a.xml`, and a removed `p/`
+/// would hide its classes from package scanners.
+pub fn directories(entries: &[Entry]) -> HashSet<Box<str>> {
+    let mut all = HashSet::<Box<str>>::default();
+    for file in entries.iter().filter(|entry| !entry.is_directory()) {
+        // A directory that is already there came with its ancestors.
+        ancestors(directory_of(&file.path)).all(|it| !all.contains(it) && all.insert(it.into()));
+    }
+    all
 }
 
 pub fn added(path: &str) -> classvault::Error {

@@ -1,6 +1,6 @@
 //! The files in `META-INF` that make up signatures.
 
-use classvault::limits::jar::{MAX_SIGNATURE_BYTES, MAX_SIGNATURE_FILES};
+use classvault::limits::jar::{MAX_MANIFEST_BYTES, MAX_SIGNATURE_FILES, MAX_SIGNATURE_FILES_BYTES};
 use classvault::text::shown;
 use classvault::{Bytes, ClassSource, Error, ErrorKind, MANIFEST_PATH, Result};
 
@@ -59,35 +59,50 @@ pub struct File {
 impl File {
     /// Whether the two have the same name before the extension.
     pub fn pairs_with(&self, other: &Self) -> bool {
-        let [one, other] = [self, other].map(|it| it.path.rsplit_once('.').unwrap_or_default().0);
-        one.eq_ignore_ascii_case(other)
+        are_a_pair(&self.path, &other.path)
     }
+}
+
+fn are_a_pair(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|it| it.rsplit_once('.').unwrap_or_default().0);
+    one.eq_ignore_ascii_case(other)
 }
 
 /// Reads the listed signature files and blocks.
 pub async fn read(source: &dyn ClassSource, listed: &[(Role, String)]) -> Result<Vec<File>> {
-    let mut files = Vec::new();
-    let mut size = 0;
-    for (role, path) in listed.iter().filter(|(role, _)| *role != Role::Manifest) {
-        let Some(content) = source.read(path).await? else {
-            continue;
-        };
-        size += content.bytes().len() as u64;
-        if files.len() == MAX_SIGNATURE_FILES || size > MAX_SIGNATURE_BYTES {
-            return Err(Error::new(
-                ErrorKind::OverLimit,
-                shown(source.location()),
-                format_args!(
-                    "its signatures exceed {MAX_SIGNATURE_FILES} files or {MAX_SIGNATURE_BYTES} bytes"
-                ),
-                "remove those that are not needed",
-            ));
+    let over_limit = |limit: String| {
+        let cause = format!("its signatures are over the limit of {limit}");
+        let remedy = "remove those that are not needed, or split the JAR";
+        Error::new(
+            ErrorKind::OverLimit,
+            shown(source.location()),
+            cause,
+            remedy,
+        )
+    };
+    let wanted = Vec::from_iter(listed.iter().filter(|(role, _)| *role != Role::Manifest));
+    if wanted.len() > MAX_SIGNATURE_FILES {
+        return Err(over_limit(format!("{MAX_SIGNATURE_FILES} files")));
+    }
+    let (mut files, mut total) = (Vec::new(), 0);
+    for (role, path) in &wanted {
+        let size = source.entry(path).await?.map_or(0, |entry| entry.size);
+        if size > MAX_MANIFEST_BYTES {
+            return Err(over_limit(format!("{MAX_MANIFEST_BYTES} bytes in a file")));
         }
-        files.push(File {
+        // Each block parses its signature file anew, and letter case lets many blocks share one.
+        let blocks = wanted.iter().filter(|(other_role, other)| {
+            (*role, *other_role) == (Role::SignatureFile, Role::Block) && are_a_pair(path, other)
+        });
+        total += size * blocks.count().max(1) as u64;
+        if total > MAX_SIGNATURE_FILES_BYTES {
+            return Err(over_limit(format!("{MAX_SIGNATURE_FILES_BYTES} bytes")));
+        }
+        files.extend(source.read(path).await?.map(|content| File {
             role: *role,
             path: path.clone(),
             bytes: content.into_bytes(),
-        });
+        }));
     }
     Ok(files)
 }

@@ -11,8 +11,9 @@ use std::sync::Arc;
 use classvault::security::Signers;
 use classvault::text::shown;
 use classvault::{
-    ClassSource, Content, ContentStream, Entry, Error, Manifest, Result, Url, async_trait,
+    Bytes, ClassSource, Content, ContentStream, Entry, Error, Manifest, Result, Url, async_trait,
 };
+use foldhash::HashSet;
 use futures_util::{StreamExt, stream};
 use tokio::sync::OnceCell;
 
@@ -26,8 +27,8 @@ pub struct Signed {
     source: Arc<dyn ClassSource>,
     listed: Vec<(Role, String)>,
     signatures: OnceCell<Signatures>,
-    /// Whether an entry that nobody signed is refused.
-    is_complete: bool,
+    /// Present if an entry that nobody signed is refused. These are then its only directories.
+    directories: Option<HashSet<Box<str>>>,
 }
 
 impl Signed {
@@ -35,7 +36,7 @@ impl Signed {
     /// unsigned, and so is everything under a weak or unreadable signature. A source without
     /// signature files comes back as it is.
     pub async fn as_the_jdk(source: Arc<dyn ClassSource>) -> Result<Arc<dyn ClassSource>> {
-        Ok(match Self::new(&source, false).await? {
+        Ok(match Self::new(&source).await? {
             Some(signed) => Arc::new(signed),
             None => source,
         })
@@ -45,21 +46,23 @@ impl Signed {
     /// gives the signers who each cover everything, for [`Trust`](classvault::security::Trust) to
     /// judge. `None` means that the source has no signature files.
     pub async fn throughout(source: Arc<dyn ClassSource>) -> Result<Option<(Self, Signers)>> {
-        let Some(signed) = Self::new(&source, true).await? else {
+        let Some(mut signed) = Self::new(&source).await? else {
             return Ok(None);
         };
-        let covering = complete::check(signed.signatures().await?, &source.entries().await?);
+        let entries = source.entries().await?;
+        let covering = complete::check(signed.signatures().await?, &entries);
         let covering = covering.map_err(|error| signed.within(error))?;
+        signed.directories = Some(complete::directories(&entries));
         Ok(Some((signed, covering)))
     }
 
-    async fn new(source: &Arc<dyn ClassSource>, is_complete: bool) -> Result<Option<Self>> {
+    async fn new(source: &Arc<dyn ClassSource>) -> Result<Option<Self>> {
         let listed = files::list(&**source).await?;
         Ok((!listed.is_empty()).then(|| Self {
             source: source.clone(),
             listed,
             signatures: OnceCell::new(),
-            is_complete,
+            directories: None,
         }))
     }
 
@@ -75,10 +78,19 @@ impl Signed {
     /// What an entry that exists must match, and its signers.
     fn expect(&self, signatures: &Signatures, path: &str) -> Result<(Expected, Signers)> {
         match signatures.of_entry(path) {
-            Ok(None) if self.is_complete && !path.ends_with('/') => Err(complete::added(path)),
+            Ok(None) if self.directories.is_some() => Err(complete::added(path)),
             signed => signed.map(Option::unwrap_or_default),
         }
         .map_err(|error| self.within(error))
+    }
+
+    /// Whether a directory exists, if `path` is a directory's and the signed files decide that.
+    fn has_directory(&self, path: &str) -> Option<bool> {
+        Some(self.directories.as_ref()?.contains(path.strip_suffix('/')?))
+    }
+
+    fn shows(&self, path: &str) -> bool {
+        self.has_directory(path) != Some(false)
     }
 
     fn within(&self, error: Error) -> Error {
@@ -93,6 +105,9 @@ impl ClassSource for Signed {
     }
 
     async fn read(&self, path: &str) -> Result<Option<Content>> {
+        if let Some(exists) = self.has_directory(path) {
+            return Ok(exists.then(|| Content::unsigned(Bytes::new())));
+        }
         let Some(content) = self.source.read(path).await? else {
             return Ok(None);
         };
@@ -106,6 +121,9 @@ impl ClassSource for Signed {
     }
 
     async fn stream(&self, path: &str) -> Result<Option<ContentStream>> {
+        if let Some(exists) = self.has_directory(path) {
+            return Ok(exists.then(|| stream::empty().boxed()));
+        }
         if self.source.entry(path).await?.is_none() {
             return Ok(None);
         }
@@ -118,15 +136,25 @@ impl ClassSource for Signed {
     }
 
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
-        self.source.entry(path).await
+        let implied = || {
+            self.has_directory(path).map(|_| Entry {
+                path: path.to_owned(),
+                size: 0,
+                modified: None,
+            })
+        };
+        let entry = self.source.entry(path).await?.or_else(implied);
+        Ok(entry.filter(|_| self.shows(path)))
     }
 
     async fn entries(&self) -> Result<Vec<Entry>> {
-        self.source.entries().await
+        let mut entries = self.source.entries().await?;
+        entries.retain(|entry| self.shows(&entry.path));
+        Ok(entries)
     }
 
     fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {
-        self.source.paths()
+        Some(Box::new(self.source.paths()?.filter(|it| self.shows(it))))
     }
 
     async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {

@@ -21,6 +21,8 @@ use crate::transport::ReadAt;
 pub enum Demand {
     /// Nothing, as under `java -cp`. Signatures that are present are checked.
     Nothing,
+    /// The same, and that no link leads out of a directory.
+    Confinement,
     /// A trusted signer or a pin.
     Trust,
 }
@@ -28,7 +30,7 @@ pub enum Demand {
 impl Demand {
     fn pin(self, location: &Url) -> Result<Option<Pin>> {
         match self {
-            Self::Nothing => Ok(None),
+            Self::Nothing | Self::Confinement => Ok(None),
             Self::Trust => Pin::of(location),
         }
     }
@@ -36,7 +38,7 @@ impl Demand {
     fn root(self, source: Arc<dyn ClassSource>, grant: Grant) -> Root {
         Root {
             grant,
-            plain_file: self == Self::Nothing,
+            plain_file: self != Self::Trust,
             ..Root::new(source)
         }
     }
@@ -46,13 +48,27 @@ impl Demand {
 pub struct Opened {
     pub root: Root,
     pub names: Vec<Url>,
+    pub is_pinned: bool,
+}
+
+impl Opened {
+    /// Holds the root to its grant. A pin is the word of the JAR whose manifest has it, and so
+    /// admits no more than `namer`, that JAR's grant.
+    pub fn settle(self, namer: &Grant) -> Result<(Root, Vec<Url>)> {
+        let mut root = self.root;
+        if self.is_pinned {
+            root.grant = namer.clone();
+        }
+        root.grant.check_source(&*root.source)?;
+        Ok((root, self.names))
+    }
 }
 
 impl Rules<'_> {
     /// What is asked of a location that the user gave.
     pub(super) fn demand(&self, location: &Url) -> Demand {
         if location.scheme() == "file" && location.fragment().is_none() && self.trust.is_empty() {
-            Demand::Nothing
+            Demand::Confinement
         } else {
             Demand::Trust
         }
@@ -66,14 +82,15 @@ impl Rules<'_> {
             None => Jar::open(file).await?,
         };
         let manifest = jar.manifest().await?;
-        let (source, grant) = if demand == Demand::Nothing || pin.is_some() {
+        let (source, grant) = if demand != Demand::Trust || pin.is_some() {
             (jar.checked().await?, Grant::default())
         } else {
             self.admit_by_signer(jar, &location).await?
         };
         Ok(Opened {
             root: demand.root(source, grant),
-            names: manifest.map_or_else(Vec::new, |it| elements::of_manifest(&location, &it)),
+            names: manifest.map_or(Ok(Vec::new()), |it| elements::of_manifest(&location, &it))?,
+            is_pinned: pin.is_some(),
         })
     }
 
@@ -117,10 +134,14 @@ impl Rules<'_> {
 
     pub(super) async fn admit_directory(&self, location: &Url, demand: Demand) -> Result<Opened> {
         let mut source: Arc<dyn ClassSource> = match local_path(location) {
+            Some(path) if demand == Demand::Nothing => {
+                Arc::new(Directory::open(&path)?.following_all_links())
+            }
             Some(path) => Arc::new(Directory::open(&path)?),
             None => Arc::new(RemoteDirectory::new(self.remote.clone(), location.clone())),
         };
-        if let Some(pin) = demand.pin(location)? {
+        let pin = demand.pin(location)?;
+        if let Some(pin) = &pin {
             let check = |list: &Url, bytes: &[u8]| pin.check(list, &Sha256::digest(bytes));
             source = Arc::new(Pinned::open(source, check).await?);
         } else if demand == Demand::Trust && !self.allow_unsigned {
@@ -130,6 +151,7 @@ impl Rules<'_> {
         Ok(Opened {
             root: demand.root(source, Grant::default()),
             names: Vec::new(),
+            is_pinned: pin.is_some(),
         })
     }
 }

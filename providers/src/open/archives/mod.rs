@@ -9,14 +9,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use classvault::limits::jar::MAX_CLASS_PATH_ROOTS;
-use classvault::security::Trust;
+use classvault::security::{Grant, Trust};
 use classvault::text::shown;
-use classvault::{Error, ErrorKind, Result, Root, Url};
+use classvault::{Error, Result, Root, Url};
 use foldhash::{HashMap, HashSet};
 use futures_util::{StreamExt, stream};
 use rayon::prelude::*;
 
-use super::elements;
+use super::elements::{self, too_many};
 use crate::directory::is_absence;
 use crate::jar::expected::tampered;
 use crate::location::{file_url, local_path, without_secrets};
@@ -51,7 +51,8 @@ impl Rules<'_> {
     /// the user gave, with its `#sha256=` pin if it has one.
     pub async fn jar(&self, file: Arc<dyn ReadAt>) -> Result<Vec<Root>> {
         let demand = self.demand(file.location());
-        let Opened { root, names } = self.admit_jar(file, demand).await?;
+        let opened = self.admit_jar(file, demand).await?;
+        let (root, names) = opened.settle(&Grant::default())?;
         self.follow(Some(root), names, demand).await
     }
 
@@ -88,15 +89,19 @@ impl Rules<'_> {
             }
             let opened = self.open_all(&fresh, demand).await;
             waiting.extend(fresh.into_iter().zip(opened));
-            order.extend(locations.drain(..).rev());
-            let Some(next) = order.pop() else {
+            // The last root is the one that names them, if any does.
+            let namer = roots.len().checked_sub(1);
+            order.extend(locations.drain(..).rev().map(|url| (url, namer)));
+            let Some((next, namer)) = order.pop() else {
                 return Ok(roots);
             };
             if let Some(opened) = waiting.remove(&next).transpose()?.flatten()
                 && added.insert(identity(&next))
             {
-                roots.push(opened.root);
-                locations = opened.names;
+                let grant = namer.map(|at| roots[at].grant.clone());
+                let (root, names) = opened.settle(&grant.unwrap_or_default())?;
+                roots.push(root);
+                locations = names;
             }
         }
     }
@@ -156,9 +161,7 @@ impl Rules<'_> {
         let file = Arc::new(LocalFile::new(file, path, location.clone())?);
         match self.admit_jar(file.clone(), demand).await {
             // Build tools put POMs and native libraries on class paths, and `java` ignores them.
-            Err(_) if demand == Demand::Nothing && !is_meant_as_jar(path, &*file).await? => {
-                Ok(None)
-            }
+            Err(_) if demand != Demand::Trust && !is_meant_as_jar(path, &*file).await? => Ok(None),
             opened => opened.map(Some),
         }
     }
@@ -175,13 +178,4 @@ fn identity(location: &Url) -> Url {
 async fn is_meant_as_jar(path: &Path, file: &dyn ReadAt) -> Result<bool> {
     let extension = path.extension().unwrap_or_default();
     Ok(extension.eq_ignore_ascii_case("jar") || file.read_at(0..file.size().min(2)).await? == "PK")
-}
-
-fn too_many(location: &Url) -> Error {
-    Error::new(
-        ErrorKind::OverLimit,
-        shown(location),
-        format_args!("is one of more than {MAX_CLASS_PATH_ROOTS} JARs on a class path"),
-        "shorten the class path and the Class-Path attributes",
-    )
 }

@@ -1,0 +1,92 @@
+//! Keys, policies, passphrases and profiles as people save them, and given to the wrong flag.
+
+use classvault_test_support::{Run, Sandbox};
+
+use crate::fixture::{front, stored};
+
+const PACK: &str = "pack key.vault -o new.vault --trust policy.toml --key reader.key \
+    --sign-key signer.key --sign-cert signer.crt --reader reader.pub --profile startup.profile";
+const VERIFY: &str = "verify passphrase.vault --trust signer.crt --passphrase-file passphrase";
+
+/// The files of format 1 and a policy, with each text changed by `save`.
+fn saved_by(save: impl Fn(&str) -> String) -> Sandbox {
+    let sandbox = Sandbox::default();
+    for name in ["key.vault", "passphrase.vault"] {
+        sandbox.write(name, stored(name));
+    }
+    for name in [
+        "signer.key",
+        "signer.crt",
+        "reader.key",
+        "reader.pub",
+        "passphrase",
+        "startup.profile",
+    ] {
+        sandbox.write(name, save(str::from_utf8(&stored(name)).unwrap()));
+    }
+    sandbox.write(
+        "policy.toml",
+        save("[[signer]]\ncertificates = ['signer.crt']\n"),
+    );
+    sandbox
+}
+
+#[test]
+fn every_text_file_is_read_as_people_save_it() {
+    let editors: [fn(&str) -> String; 5] = [
+        |text| text.replace('\n', "\r\n"),
+        |text| format!("\u{feff}{text}"),
+        |text| format!("\n{}", text.replace('\n', "\n\n")),
+        |text| text.trim_end().into(),
+        |text| {
+            text.replace(
+                "-----BEGIN",
+                "Bag Attributes\n    friendlyName: a\n-----BEGIN",
+            )
+        },
+    ];
+    for editor in editors {
+        let sandbox = saved_by(editor);
+        sandbox.classvault(PACK).succeeds();
+        assert_eq!(front(&sandbox.read("new.vault")).header().startup_chunks, 1);
+        let verdict = sandbox.classvault(VERIFY).succeeds();
+        assert!(verdict.ends_with("every entry opens\n"), "{verdict}");
+    }
+}
+
+#[test]
+fn each_flag_names_a_file_of_the_wrong_kind() {
+    let sandbox = saved_by(str::to_owned);
+    sandbox.write("wide", b"\xff\xfea\0");
+    let kinds = [
+        ("signer.key", "a private signing key"),
+        ("signer.crt", "a certificate"),
+        ("reader.key", "a reader's private key"),
+        ("reader.pub", "a reader's public key"),
+        ("key.vault", "a vault"),
+        ("wide", "UTF-16 text"),
+    ];
+    let keystore = "pack key.vault -o new.vault --no-encrypt --keystore store.p12";
+    for (command, flag, right) in [
+        (PACK, "--sign-key", "signer.key"),
+        (PACK, "--sign-cert", "signer.crt"),
+        (PACK, "--reader", "reader.pub"),
+        (PACK, "--key", "reader.key"),
+        (PACK, "--profile", "startup.profile"),
+        (VERIFY, "--trust", "signer.crt"),
+        (VERIFY, "--passphrase-file", "passphrase"),
+        (keystore, "--keystore", "store.p12"),
+    ] {
+        for (wrong, kind) in kinds.into_iter().filter(|(file, _)| *file != right) {
+            let mistaken = command.replace(&format!("{flag} {right}"), &format!("{flag} {wrong}"));
+            sandbox
+                .classvault(&mistaken)
+                .fails(2, &format!("{wrong}: is {kind}"));
+        }
+    }
+    sandbox
+        .classvault("inspect signer.crt")
+        .fails(3, "is not a JAR, but a certificate");
+    sandbox.write("passphrase", b"o\0p\0e\0n\0");
+    sandbox.classvault(VERIFY).fails(2, "is not UTF-8 text");
+}
