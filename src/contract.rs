@@ -73,6 +73,15 @@ async fn gives_exact_bytes(source: &dyn ClassSource, path: &str, expected: &[u8]
         pieces.concat() == expected,
         "stream({path:?}) must give the stored bytes"
     );
+    let middle = expected.len() as u64 / 2;
+    let Some((start, stream)) = source.stream_from(path, middle).await? else {
+        panic!("stream_from({path:?}) must find what read finds");
+    };
+    let pieces: Vec<_> = stream.try_collect().await?;
+    assert!(
+        start <= middle && pieces.concat() == expected[start as usize..],
+        "stream_from({path:?}) must give the stored bytes from where it says"
+    );
     assert_eq!(
         source.entry(path).await?.map(|e| (e.path, e.size)),
         Some((path.to_owned(), expected.len() as u64)),

@@ -37,6 +37,16 @@ pub trait ClassSource: Send + Sync {
         Ok(content.map(|content| stream::iter([Ok(content.bytes)]).boxed()))
     }
 
+    /// Reads an entry from `position` or before, and says from where. Override it where skipping is
+    /// cheaper than reading, so that Java can seek in a large entry.
+    async fn stream_from(
+        &self,
+        path: &str,
+        _position: u64,
+    ) -> Result<Option<(u64, ContentStream)>> {
+        Ok(self.stream(path).await?.map(|pieces| (0, pieces)))
+    }
+
     /// Describes an entry. Override it where that is cheaper than reading.
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
         Ok(self.read(path).await?.map(|content| Entry {

@@ -1,4 +1,4 @@
-//! Reading entries by position, from sources that stream them from the start.
+//! Reading entries by position, from sources that stream them.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,6 +9,9 @@ use futures_util::TryStreamExt;
 
 /// How many entries can be read in turns before one has to start again.
 const MOST_OPEN: usize = 8;
+
+/// Up to this distance, reading on is cheaper than asking the source to skip.
+const NEAR_BYTES: u64 = 1 << 20;
 
 /// The streams that were read last.
 pub(super) struct Cursors {
@@ -42,13 +45,17 @@ impl Cursors {
             Error::new(ErrorKind::Io, &entry.path, cause, "open it again").within(origin)
         };
         let mut cursor = match usable.and_then(|index| self.open.remove(index)) {
-            Some(cursor) => cursor,
-            None => Cursor {
-                path: entry.path.clone(),
-                start: 0,
-                piece: Bytes::new(),
-                rest: self.source.stream(&entry.path).await?.ok_or_else(changed)?,
-            },
+            Some(near) if position <= near.end() + NEAR_BYTES => near,
+            far => {
+                let opened = self.source.stream_from(&entry.path, position).await?;
+                let (start, rest) = opened.ok_or_else(changed)?;
+                far.filter(|far| far.end() > start).unwrap_or(Cursor {
+                    path: entry.path.clone(),
+                    start,
+                    piece: Bytes::new(),
+                    rest,
+                })
+            }
         };
         while cursor.end() <= position {
             cursor.start = cursor.end();

@@ -180,6 +180,13 @@ impl ClassSource for Member {
         Ok(self.range(path).map(|range| self.pieces(range)))
     }
 
+    async fn stream_from(&self, path: &str, position: u64) -> Result<Option<(u64, ContentStream)>> {
+        Ok(self.range(path).map(|range| {
+            let start = position.min(range.end - range.start);
+            (start, self.pieces(range.start + start..range.end))
+        }))
+    }
+
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
         let implied = || {
             self.implies(path).then(|| Entry {
