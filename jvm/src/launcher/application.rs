@@ -1,8 +1,9 @@
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use classvault::text::shown;
 use classvault::{ClassPath, Error, ErrorKind, Gate, Manifest, Result};
-use classvault_providers::open::Opened;
+use classvault_providers::open::{Opened, Opener};
 use pollster::block_on;
 
 /// What a [`Launcher`](super::Launcher) runs.
@@ -14,8 +15,10 @@ pub struct Application {
 }
 
 /// All of an application that can be worked out while the JVM boots.
-pub(super) struct Prepared {
-    pub(super) gate: Gate,
+pub(super) type Prepared = (Gate, Start);
+
+/// Where an application starts.
+pub(super) struct Start {
     pub(super) main_class: String,
     /// The manifest that `java -jar` would take launch attributes from.
     pub(super) manifest: Option<Arc<Manifest>>,
@@ -23,7 +26,19 @@ pub(super) struct Prepared {
 
 impl Application {
     /// Also gives work that speeds up the start if another thread does it meanwhile.
-    pub(super) fn prepare(self, release: u16) -> Result<(Prepared, impl FnOnce() + Send)> {
+    pub(super) fn prepare(
+        mut self,
+        release: u16,
+        agents: &[PathBuf],
+    ) -> Result<(Prepared, impl FnOnce() + Send + use<>)> {
+        // One loader defines both, as under `java`, so that an agent can use the application.
+        if let Some(paths) = std::env::join_paths(agents)
+            .ok()
+            .filter(|it| !it.is_empty())
+        {
+            self.parts
+                .push(block_on(Opener::default().open_class_path(&paths))?);
+        }
         let first = self.parts.first();
         let Some(main_class) = self.main_class.or_else(|| first?.main_class.clone()) else {
             let origin = first
@@ -40,6 +55,17 @@ impl Application {
             .filter(|part| part.location.is_some())
             .and_then(|part| part.roots.first());
         let manifest = first_root.map_or(Ok(None), |root| block_on(root.source.manifest()))?;
+        let own_agent = manifest
+            .as_ref()
+            .and_then(|it| it.main().get("Launcher-Agent-Class"));
+        if let Some(class) = own_agent.filter(|_| release > 8 && agents.is_empty()) {
+            return Err(Error::new(
+                ErrorKind::Usage,
+                class,
+                "is the application's Launcher-Agent-Class, which a JVM starts only from a file",
+                "start it with -J -javaagent:FILE",
+            ));
+        }
         self.parts
             .iter()
             .try_for_each(|part| block_on(part.check_ahead()))?;
@@ -48,12 +74,12 @@ impl Application {
             .iter()
             .flat_map(|part| part.roots.clone())
             .collect();
-        let prepared = Prepared {
-            gate: Gate::new(ClassPath::new(roots, release)),
+        let gate = Gate::new(ClassPath::new(roots, release));
+        let start = Start {
             main_class: main_class.replace('/', "."),
             manifest,
         };
-        Ok((prepared, move || {
+        Ok(((gate, start), move || {
             self.parts
                 .iter()
                 .for_each(|part| block_on(part.read_ahead()))

@@ -8,6 +8,7 @@ use jni::objects::{JClass, JObject, JString};
 use jni::strings::JNIStr;
 use jni::{Env, jni_sig, jni_str};
 
+use super::options::Options;
 use crate::bridge::{Outcome, array, string_of};
 
 const HELPER: &JNIStr = jni_str!("sun/launcher/LauncherHelper");
@@ -15,6 +16,44 @@ const HELPER: &JNIStr = jni_str!("sun/launcher/LauncherHelper");
 const LAUNCH_BY_CLASS: i32 = 1;
 /// Chains of causes can be circular.
 const MOST_CAUSES: usize = 100;
+
+/// Prints what `-XshowSettings` and `-showversion` ask for.
+pub(super) fn show(env: &mut Env<'_>, options: &Options, release: u16) -> Result<()> {
+    if let Some(option) = &options.settings {
+        let option = env.new_string(option)?;
+        // To standard error, with no sizes but those that the JVM reports.
+        let none = 0_i64.into();
+        let arguments = [true.into(), (&option).into(), none, none, none, true.into()];
+        let (signature, count) = match release {
+            8 => (
+                jni_sig!((jboolean, JString, jlong, jlong, jlong, jboolean) -> ()),
+                6,
+            ),
+            _ => (jni_sig!((jboolean, JString, jlong, jlong, jlong) -> ()), 5),
+        };
+        env.call_static_method(
+            HELPER,
+            jni_str!("showSettings"),
+            signature,
+            &arguments[..count],
+        )?;
+    }
+    if let Some(to_stdout) = options.version_to_stdout {
+        if release == 8 {
+            let class = jni_str!("sun/misc/Version");
+            env.call_static_method(class, jni_str!("print"), jni_sig!(() -> ()), &[])?;
+        } else {
+            let (class, print) = (jni_str!("java/lang/VersionProps"), jni_str!("print"));
+            env.call_static_method(
+                class,
+                print,
+                jni_sig!((jboolean) -> ()),
+                &[(!to_stdout).into()],
+            )?;
+        }
+    }
+    Ok(())
+}
 
 /// Applies the attributes that `java -jar` honours in this release.
 pub(super) fn apply_manifest(env: &mut Env<'_>, manifest: &Manifest, release: u16) -> Result<()> {
@@ -54,7 +93,9 @@ pub(super) fn run(
     arguments: &[OsString],
     release: u16,
 ) -> Outcome<()> {
-    let class = load(env, loader, name)?;
+    // Given a name, the jni crate would go through the context loader, which is slower.
+    let helper = env.find_class(HELPER)?;
+    let class = load(env, &helper, loader, name)?;
     let arguments = array(
         env,
         jni_str!("java/lang/String"),
@@ -63,7 +104,7 @@ pub(super) fn run(
             let bytes = env.byte_array_from_slice(argument.as_encoded_bytes())?;
             let signature = jni_sig!((jboolean, jbyte[]) -> JString);
             env.call_static_method(
-                HELPER,
+                &helper,
                 jni_str!("makePlatformString"),
                 signature,
                 &[true.into(), (&bytes).into()],
@@ -71,7 +112,7 @@ pub(super) fn run(
             .l()
         },
     )?;
-    let (is_static, has_no_parameter) = kind_of_main(env, release)?;
+    let (is_static, has_no_parameter) = kind_of_main(env, &helper, release)?;
     let (signature, arguments) = if has_no_parameter {
         (jni_sig!(() -> ()), &[][..])
     } else {
@@ -89,6 +130,7 @@ pub(super) fn run(
 /// Loads the class ourselves first, because the helper would print a refusal as a JNI error.
 fn load<'local>(
     env: &mut Env<'local>,
+    helper: &JClass<'_>,
     loader: &JObject<'_>,
     name: &str,
 ) -> Outcome<JClass<'local>> {
@@ -134,7 +176,7 @@ fn load<'local>(
     loaded?;
     let arguments = [true.into(), LAUNCH_BY_CLASS.into(), (&java_name).into()];
     let class = env.call_static_method(
-        HELPER,
+        helper,
         jni_str!("checkAndLoadMain"),
         jni_sig!((jboolean, jint, JString) -> JClass),
         &arguments,
@@ -143,18 +185,18 @@ fn load<'local>(
 }
 
 /// Whether the `main` that the helper chose is static, and whether it has no parameter.
-fn kind_of_main(env: &mut Env<'_>, release: u16) -> Result<(bool, bool)> {
+fn kind_of_main(env: &mut Env<'_>, helper: &JClass<'_>, release: u16) -> Result<(bool, bool)> {
     match release {
         ..=20 => Ok((true, false)),
         21 => {
             let bits = env
-                .get_static_field(HELPER, jni_str!("mainType"), jni_sig!(jint))?
+                .get_static_field(helper, jni_str!("mainType"), jni_sig!(jint))?
                 .i()?;
             // `MAIN_NONSTATIC` is 2 and `MAIN_WITHOUT_ARGS` is 1.
             Ok((bits & 2 == 0, bits & 1 != 0))
         }
         22.. => {
-            let mut flag = |name| env.get_static_field(HELPER, name, jni_sig!(jboolean))?.z();
+            let mut flag = |name| env.get_static_field(helper, name, jni_sig!(jboolean))?.z();
             Ok((
                 flag(jni_str!("isStaticMain"))?,
                 flag(jni_str!("noArgMain"))?,

@@ -1,16 +1,20 @@
 //! What the `java` command does, with a class path of classvault's sources.
 
 mod application;
+mod early;
 mod main_method;
 mod options;
 mod system_loader;
+mod words;
 
 use std::ffi::OsString;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
-use classvault::{Error, ErrorKind, Result, Stats};
+use classvault::{Error, ErrorKind, Gate, Result, Stats};
 use classvault_providers::jdk::JavaHome;
+use jni::objects::JObject;
+use jni::refs::Global;
 use jni::vm::{AttachConfig, AttachmentExceptionPolicy};
 use jni::{Env, sys};
 use parking_lot::Mutex;
@@ -19,8 +23,10 @@ pub use application::Application;
 
 use crate::bridge::{Fault, Glue, Mount, Outcome};
 use crate::vm;
-use application::Prepared;
+use application::{Prepared, Start};
+use options::Options;
 
+type Loader = Global<JObject<'static>>;
 type Hook = Box<dyn FnOnce(Stats) + Send>;
 
 /// The JVM's exit hook takes no argument of ours, and a process has only one JVM.
@@ -46,17 +52,19 @@ impl Launcher {
     /// the application to end. Gives `java`'s exit code, unless `System.exit` ends the process first.
     ///
     /// A refusal or outage that `main` does not catch is an error here, like one from `open`.
+    /// With `-XX:NativeMemoryTracking` it sets an environment variable, so no other thread may run.
     pub fn run(mut self, open: impl FnOnce() -> Result<Application>) -> Result<u8> {
         *ON_EXIT.lock() = self.on_exit.take();
-        let options = options::for_jvm(&self)?;
-        let release = self.java_home.release();
+        let options = Options::of(&self)?;
+        let (release, agents) = (self.java_home.release(), options.agents.clone());
+        options.announce_memory_tracking(release);
         let (sender, receiver) = mpsc::channel();
         // The process's first thread has no stack that the JVM can guard.
         let main = thread::Builder::new()
             .name("java".into())
-            .stack_size(options::stack_size(&options));
+            .stack_size(options::stack_size(&options.for_jvm));
         let main = main
-            .spawn(move || self.run_jvm(&options, &receiver))
+            .spawn(move || self.run_jvm(options, &receiver))
             .map_err(|error| {
                 Error::new(
                     ErrorKind::Usage,
@@ -66,7 +74,7 @@ impl Launcher {
                 )
             })?;
 
-        match open().and_then(|application| application.prepare(release)) {
+        match open().and_then(|application| application.prepare(release, &agents)) {
             Ok((prepared, read_ahead)) => {
                 // The receiver is gone only if the JVM did not start, which is reported below.
                 let _ = sender.send(Ok(prepared));
@@ -86,55 +94,89 @@ impl Launcher {
 
     fn run_jvm(
         &self,
-        options: &[OsString],
+        mut options: Options,
         application: &mpsc::Receiver<Result<Prepared>>,
     ) -> Result<u8> {
-        let vm = vm::create(&self.java_home, options, exited)?;
+        let release = self.java_home.release();
+        // The sender is gone only if `open` has panicked, and then nobody reads this error.
+        let receive = || {
+            application
+                .recv()
+                .unwrap_or_else(|error| Err(self.unusable(error)))
+        };
+        let mut installed_early = None;
+        if options.runs_early && early::is_available() {
+            let (gate, start) = receive()?;
+            let (sender, loader) = mpsc::channel();
+            early::schedule(move |env| {
+                let installed =
+                    Glue::install(env).and_then(|glue| install(env, &glue, gate, release));
+                // The JVM goes on booting, and must not find an exception pending.
+                env.exception_describe();
+                let _ = sender.send(installed);
+            });
+            options.for_jvm.insert(0, early::OPTION.into());
+            installed_early = Some((loader, start));
+        }
+
+        let vm = vm::create(&self.java_home, &options.for_jvm, exited)?;
         // What `main` throws stays pending, so that the thread's end reports it as `java` would.
         let config = || AttachConfig::new().exceptions_policy(AttachmentExceptionPolicy::Ignore);
-        let outcome = vm
-            .attach_current_thread_with_config(config, None, |env| self.run_main(env, application));
+        let outcome = vm.attach_current_thread_with_config(config, None, |env| {
+            let (loader, start) = match installed_early {
+                Some((loader, start)) => (
+                    loader.try_recv().map_err(|error| self.unusable(error))??,
+                    start,
+                ),
+                None => {
+                    let glue = Glue::install(env)?;
+                    let (gate, start) = receive()?;
+                    (install(env, &glue, gate, release)?, start)
+                }
+            };
+            main_method::show(env, &options, release)?;
+            self.run_main(env, &loader, start)
+        });
         vm::destroy(vm);
         match outcome {
             Ok(()) => Ok(0),
             Err(Fault::Ours(error)) => Err(error),
             Err(Fault::Jni(jni::errors::Error::JavaException)) => Ok(1),
-            Err(Fault::Jni(error)) => Err(Error::new(
-                ErrorKind::Io,
-                self.java_home.path().display(),
-                format_args!("this JVM does not work as OpenJDK does: {error}"),
-                "use OpenJDK 8 or later",
-            )),
+            Err(Fault::Jni(error)) => Err(self.unusable(error)),
         }
     }
 
-    fn run_main(
-        &self,
-        env: &mut Env<'_>,
-        application: &mpsc::Receiver<Result<Prepared>>,
-    ) -> Outcome<()> {
+    fn run_main(&self, env: &mut Env<'_>, loader: &Loader, start: Start) -> Outcome<()> {
         let release = self.java_home.release();
-        let glue = Glue::install(env)?;
-        // The sender is gone only if `open` has panicked.
-        let Ok(application) = application.recv() else {
-            return Ok(());
-        };
-        let Prepared {
-            gate,
-            main_class,
-            manifest,
-        } = application?;
-        let (mount, loader) = system_loader::install(env, &glue, gate, release)?;
-        let mount = MOUNT.get_or_init(|| mount);
-        if let Some(manifest) = manifest {
+        if let Some(manifest) = start.manifest {
             main_method::apply_manifest(env, &manifest, release)?;
         }
-        let outcome = main_method::run(env, &loader, &main_class, &self.arguments, release);
-        match mount.last_failure() {
+        let outcome = main_method::run(env, loader, &start.main_class, &self.arguments, release);
+        match MOUNT.get().and_then(|mount| mount.last_failure()) {
             Some(failure) if main_method::take_if_caused_by(env, &failure)? => Err(failure.into()),
             _ => outcome,
         }
     }
+
+    fn unusable(&self, error: impl std::fmt::Display) -> Error {
+        Error::new(
+            ErrorKind::Io,
+            self.java_home.path().display(),
+            format_args!("this JVM does not work as OpenJDK does: {error}"),
+            "use OpenJDK 8 or later",
+        )
+    }
+}
+
+fn install<'local>(
+    env: &mut Env<'local>,
+    glue: &Glue<'local>,
+    gate: Gate,
+    release: u16,
+) -> jni::errors::Result<Loader> {
+    let (mount, loader) = system_loader::install(env, glue, gate, release)?;
+    MOUNT.get_or_init(|| mount);
+    env.new_global_ref(loader)
 }
 
 /// The JVM calls this with its other threads stopped, so the hook must not call Java.

@@ -1,10 +1,12 @@
 //! From the `java` command's options to those of the JVM itself.
 
+use std::env;
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use classvault::{Error, ErrorKind, Result};
 
-use super::Launcher;
+use super::{Launcher, words};
 
 /// A class path that can hold nothing. An empty one would mean the working directory, whose
 /// classes would then shadow the application's.
@@ -28,11 +30,120 @@ const WITH_VALUE: [&str; 10] = [
     "-p",
 ];
 
+/// Older spellings, which the `java` command translates.
+const ALIASES: [(&str, &str); 8] = [
+    ("-Xdiag", "-Dsun.java.launcher.diag=true"),
+    ("-Xfuture", "-Xverify:all"),
+    ("-noclassgc", "-Xnoclassgc"),
+    ("-noverify", "-Xverify:none"),
+    ("-p", "--module-path"),
+    ("-verbosegc", "-verbose:gc"),
+    ("-verify", "-Xverify:all"),
+    ("-verifyremote", "-Xverify:remote"),
+];
+
+/// Options that choose among JVMs, of which a 64-bit JDK has one.
+const WITHOUT_EFFECT: [&str; 3] = ["-client", "-d64", "-server"];
+
+/// Options with which the `java` command runs something else, or nothing.
+const OTHER_TASKS: [&str; 15] = [
+    "--describe-module",
+    "--dry-run",
+    "--help",
+    "--list-modules",
+    "--module",
+    "--source",
+    "--validate-modules",
+    "--version",
+    "-?",
+    "-d",
+    "-h",
+    "-help",
+    "-jar",
+    "-m",
+    "-version",
+];
+
+/// How the options start that run Java code while the JVM boots.
+const RUNS_EARLY: [&str; 6] = [
+    "-Dcom.sun.management",
+    "-XX:StartFlightRecording",
+    "-Xrun",
+    "-agentlib:",
+    "-agentpath:",
+    "-javaagent:",
+];
+
 /// HotSpot's own default is half of this on x86-64, and this much on Arm.
 const DEFAULT_STACK_BYTES: usize = 2 << 20;
 
-pub(super) fn for_jvm(launcher: &Launcher) -> Result<Vec<OsString>> {
-    let mut options = join_values(launcher.options.iter().cloned())?;
+/// A launcher's options, sorted by who acts on them.
+pub(super) struct Options {
+    pub(super) for_jvm: Vec<OsString>,
+    /// Whether `-showversion` or `--show-version` was given, and if so whether the latter.
+    pub(super) version_to_stdout: Option<bool>,
+    /// The `-XshowSettings` option.
+    pub(super) settings: Option<String>,
+    /// The JARs of Java agents, which `java` appends to the class path.
+    pub(super) agents: Vec<PathBuf>,
+    /// Whether somebody's Java code runs while the JVM boots.
+    pub(super) runs_early: bool,
+}
+
+impl Options {
+    pub(super) fn of(launcher: &Launcher) -> Result<Self> {
+        let mut words = Vec::new();
+        if launcher.java_home.release() > 8
+            && let Ok(value) = env::var("JDK_JAVA_OPTIONS")
+        {
+            eprintln!("NOTE: Picked up JDK_JAVA_OPTIONS: {value}");
+            words = words::of_variable("JDK_JAVA_OPTIONS", &value)?;
+        }
+        words.extend(launcher.options.iter().cloned());
+        let mut for_jvm = translate(words::expand_files(words)?.into_iter())?;
+
+        let mut take = |start: &str| {
+            let is_it = |option: &mut OsString| option.to_string_lossy().starts_with(start);
+            let last = for_jvm.extract_if(.., is_it).last();
+            last.map(|option| option.to_string_lossy().into_owned())
+        };
+        let settings = take("-XshowSettings");
+        let [to_stdout, to_stderr] = ["--show-version", "-showversion"].map(take);
+        let version_to_stdout = to_stdout.map(|_| true).or(to_stderr.map(|_| false));
+
+        // The JVM reads these two itself, and reports what is wrong with them.
+        let [before, after] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"].map(|name| {
+            words::of_variable(name, &env::var(name).unwrap_or_default()).unwrap_or_default()
+        });
+        let all = [&before, &for_jvm, &after].into_iter().flatten();
+        let all: Vec<_> = all.filter_map(|option| option.to_str()).collect();
+        let agents = all.iter().filter_map(|it| it.strip_prefix("-javaagent:"));
+        let agents = agents.filter_map(|it| it.split('=').next().map(PathBuf::from));
+        let is_early = |option: &&str| RUNS_EARLY.iter().any(|start| option.starts_with(start));
+        Ok(Self {
+            agents: agents.collect(),
+            runs_early: all.iter().any(is_early),
+            version_to_stdout,
+            settings,
+            for_jvm: with_properties(for_jvm, launcher),
+        })
+    }
+
+    /// Before JDK 18, native memory tracking must know its level before the JVM parses options.
+    pub(super) fn announce_memory_tracking(&self, release: u16) {
+        let texts = self.for_jvm.iter().filter_map(|option| option.to_str());
+        let mut levels = texts.filter_map(|it| it.strip_prefix("-XX:NativeMemoryTracking="));
+        if let Some(level) = levels.next_back().filter(|_| release < 18) {
+            #[expect(unsafe_code, reason = "changes the process's environment")]
+            // SAFETY: the launcher has started no thread yet, and documents that none may run.
+            unsafe {
+                env::set_var(format!("NMT_LEVEL_{}", std::process::id()), level);
+            }
+        }
+    }
+}
+
+fn with_properties(mut options: Vec<OsString>, launcher: &Launcher) -> Vec<OsString> {
     let mut command = OsString::from(format!("-Dsun.java.command={}", launcher.title));
     for argument in &launcher.arguments {
         command.extend([" ".as_ref(), argument.as_os_str()]);
@@ -42,31 +153,43 @@ pub(super) fn for_jvm(launcher: &Launcher) -> Result<Vec<OsString>> {
         "-Dsun.java.launcher=SUN_STANDARD".into(),
         format!("-Djava.class.path={NO_CLASS_PATH}").into(),
     ]);
-    Ok(options)
+    options
 }
 
-fn join_values(mut words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+fn translate(mut words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
     let mut options = Vec::new();
-    while let Some(mut option) = words.next() {
-        let unusable =
-            |cause, remedy| Error::new(ErrorKind::Usage, option.display(), cause, remedy);
-        let text = option.to_string_lossy();
-        if matches!(
-            text.split('=').next(),
-            Some("-cp" | "-classpath" | "--class-path" | "-Djava.class.path")
-        ) {
-            return Err(unusable(
-                "is not a JVM option here",
-                "use classvault's --class-path",
-            ));
+    while let Some(word) = words.next() {
+        let unusable = |cause, remedy| Error::new(ErrorKind::Usage, word.display(), cause, remedy);
+        let text = word.to_string_lossy();
+        let name = text.split('=').next().unwrap_or_default();
+        if ["-cp", "-classpath", "--class-path", "-Djava.class.path"].contains(&name) {
+            let remedy = "use classvault's --class-path";
+            return Err(unusable("is not a JVM option here", remedy));
         }
+        if name == "-Djava.system.class.loader" {
+            let cause = "would replace the loader that has the application";
+            return Err(unusable(cause, "leave it out"));
+        }
+        if OTHER_TASKS.contains(&name) || name.starts_with("-splash:") || !name.starts_with('-') {
+            let remedy = "give that to java itself; classvault runs a location's main class";
+            return Err(unusable("is not a JVM option", remedy));
+        }
+        if WITHOUT_EFFECT.contains(&name) {
+            continue;
+        }
+        let is_size = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+        let mut sizes = ["-ms", "-mx", "-ss"].into_iter();
+        let mut option = match ALIASES.iter().find(|(alias, _)| *alias == text) {
+            Some((_, usual)) => usual.into(),
+            None if sizes.any(|it| text.strip_prefix(it).is_some_and(is_size)) => {
+                format!("-X{}", &text[1..]).into()
+            }
+            None => word.clone(),
+        };
         if WITH_VALUE.contains(&&*text) {
             let value = words
                 .next()
                 .ok_or_else(|| unusable("has no value", "give it as the next -J option"))?;
-            if option == "-p" {
-                option = "--module-path".into();
-            }
             option.extend(["=".into(), value]);
         }
         options.push(option);
@@ -101,8 +224,8 @@ mod tests {
     }
 
     #[test]
-    fn a_value_in_the_next_word_is_joined() {
-        let joined = join_values(words("--add-opens a/b=C -p m -Xmx1g").into_iter());
+    fn the_java_commands_spellings_become_the_jvms() {
+        let joined = translate(words("--add-opens a/b=C -server -p m -mx1g").into_iter());
         assert_eq!(
             joined.unwrap(),
             words("--add-opens=a/b=C --module-path=m -Xmx1g")
