@@ -41,7 +41,7 @@ pub(super) fn show(env: &mut Env<'_>, options: &Options, release: u16) -> Result
     if let Some(to_stdout) = options.version_to_stdout {
         if release == 8 {
             let class = jni_str!("sun/misc/Version");
-            env.call_static_method(class, jni_str!("print"), jni_sig!(() -> ()), &[])?;
+            env.call_static_method(class, jni_str!("println"), jni_sig!(() -> ()), &[])?;
         } else {
             let (class, print) = (jni_str!("java/lang/VersionProps"), jni_str!("print"));
             env.call_static_method(

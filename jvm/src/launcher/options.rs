@@ -4,17 +4,11 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use classvault::text::decode;
 use classvault::{Error, ErrorKind, Result};
 
 use super::{Launcher, words};
-
-/// A class path that can hold nothing. An empty one would mean the working directory, whose
-/// classes would then shadow the application's.
-const NO_CLASS_PATH: &str = if cfg!(windows) {
-    "NUL"
-} else {
-    "/dev/null/classvault"
-};
+use crate::vm::NO_CLASS_PATH;
 
 /// Options whose value the `java` command also takes as the next word.
 const WITH_VALUE: [&str; 10] = [
@@ -64,10 +58,11 @@ const OTHER_TASKS: [&str; 15] = [
     "-version",
 ];
 
-/// How the options start that run Java code while the JVM boots.
-const RUNS_EARLY: [&str; 6] = [
+/// How the options start that may run Java code while the JVM boots.
+const RUNS_EARLY: [&str; 7] = [
     "-Dcom.sun.management",
     "-XX:StartFlightRecording",
+    "-XX:VMOptionsFile",
     "-Xrun",
     "-agentlib:",
     "-agentpath:",
@@ -94,10 +89,11 @@ impl Options {
     pub(super) fn of(launcher: &Launcher) -> Result<Self> {
         let mut words = Vec::new();
         if launcher.java_home.release() > 8
-            && let Ok(value) = env::var("JDK_JAVA_OPTIONS")
+            && let Some(value) = env::var_os("JDK_JAVA_OPTIONS")
         {
+            let value = decode(value.as_encoded_bytes(), "JDK_JAVA_OPTIONS")?;
             eprintln!("NOTE: Picked up JDK_JAVA_OPTIONS: {value}");
-            words = words::of_variable("JDK_JAVA_OPTIONS", &value)?;
+            words = words::of_variable("JDK_JAVA_OPTIONS", value)?;
         }
         words.extend(launcher.options.iter().cloned());
         let mut for_jvm = translate(words::expand_files(words)?.into_iter())?;

@@ -104,7 +104,7 @@ final class EntryConnection extends JarURLConnection {
         } catch (IOException e) {
             // Reading reports it.
         }
-        type = type != null ? type : guessContentTypeFromName(text);
+        type = type != null ? type : guessContentTypeFromName(getEntryName());
         return type != null ? type : "content/unknown";
     }
 }

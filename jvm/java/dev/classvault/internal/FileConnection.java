@@ -6,7 +6,7 @@ import java.io.InputStream;
 import java.net.URL;
 import java.net.URLConnection;
 
-/** A connection to a {@code cv:} URL: a file of the {@link MountFileSystem}, usually a whole JAR. */
+/** A connection to a {@code cv:} URL: a file of the {@link MountFileSystem}, usually a JAR. */
 final class FileConnection extends URLConnection {
     private final MountFile file;
 
@@ -54,7 +54,7 @@ final class FileConnection extends URLConnection {
         return file.open();
     }
 
-    /** A URL keeps the handler that it was made with, or that its context had, whoever's in charge. */
+    /** Whoever is in charge, a URL keeps the handler that it or its context was made with. */
     private static boolean isReadByAnotherHandler() {
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
             String caller = frame.getClassName();

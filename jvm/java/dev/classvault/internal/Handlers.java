@@ -10,8 +10,8 @@ import java.nio.file.FileSystem;
 import java.util.Map;
 
 /**
- * This copy of classvault, as the JVM's URL handlers know it. Those are installed for the whole JVM,
- * since frameworks rebuild URLs from text. Call {@link Native#defineShared} before the first use.
+ * This copy of classvault, as the JVM's URL handlers know it. Those are installed JVM-wide, since
+ * frameworks rebuild URLs from text. Call {@link Native#defineShared} before the first use.
  */
 final class Handlers extends Copy {
     private static final Handlers THIS_COPY = new Handlers();

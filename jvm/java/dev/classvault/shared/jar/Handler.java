@@ -13,7 +13,7 @@ import java.net.URLStreamHandler;
  * and this class's names.
  */
 public final class Handler extends URLStreamHandler {
-    /** A URL that carries the earlier handler, which other URLs inherit from it as their context. */
+    /** A URL that carries the earlier handler, which other URLs inherit from their context. */
     private static final URL EARLIER;
 
     static {
