@@ -1,1 +1,11 @@
-//! Real applications from vaults, with plain `java` as the oracle.
+//! Real applications give the same results from a vault as under `java`.
+
+mod agents;
+#[cfg(feature = "test-maven")]
+mod boot;
+mod launcher;
+#[cfg(feature = "test-maven")]
+mod libraries;
+mod resources;
+mod secrecy;
+mod support;

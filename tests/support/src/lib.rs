@@ -1,5 +1,6 @@
 //! JDKs, JARs and processes for the integration tests. Everything here panics on failure.
 
+pub mod boot;
 mod class_file;
 mod jdk;
 mod link;

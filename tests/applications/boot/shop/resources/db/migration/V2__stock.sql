@@ -1,0 +1,1 @@
+insert into product values (1, 'teapot'), (2, 'kettle');

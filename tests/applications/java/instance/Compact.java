@@ -1,0 +1,5 @@
+String what = "an instance";
+
+void main() {
+    IO.println(what);
+}
