@@ -18,6 +18,9 @@ const X25519: &[u8] = b"\x06\x03\x2b\x65\x6e";
 /// How a `PFX` goes on after its length: version 3, then a sequence (RFC 7292).
 const PKCS12_START: &[u8] = b"\x02\x01\x03\x30";
 
+/// How a private key in DER goes on, as `openssl pkey` writes RSA (RFC 8017) and EC (RFC 5915).
+const BARE_KEY_STARTS: [&[u8]; 2] = [b"\x02\x01\x00\x02", b"\x02\x01\x01\x04"];
+
 /// The contents of the PEM blocks with this label, in order. Text around them, a byte order mark,
 /// indentation and any line ending are allowed. If one of them is damaged, there are none.
 pub fn pem_blocks(bytes: &[u8], label: &str) -> Vec<Zeroizing<Vec<u8>>> {
@@ -121,6 +124,7 @@ impl FileKind {
             Self::Keystore
         } else if PrivateKeyInfoRef::from_der(bytes).is_ok()
             || SubjectPublicKeyInfoRef::from_der(bytes).is_ok()
+            || (bytes.starts_with(b"\x30") && BARE_KEY_STARTS.iter().any(|it| start(bytes, it)))
         {
             Self::DerKey
         } else if bytes.trim_ascii().is_empty() {

@@ -1,8 +1,10 @@
 //! Keys, policies, passphrases and profiles as people save them, and given to the wrong flag.
 
+use classvault::Url;
 use classvault_test_support::{Run, Sandbox};
 
 use crate::fixture::{front, stored};
+use crate::second_reader::sha256;
 
 const PACK: &str = "pack key.vault -o new.vault --trust policy.toml --key reader.key \
     --sign-key signer.key --sign-cert signer.crt --reader reader.pub --profile startup.profile";
@@ -89,4 +91,21 @@ fn each_flag_names_a_file_of_the_wrong_kind() {
         .fails(3, "is not a JAR, but a certificate");
     sandbox.write("passphrase", b"o\0p\0e\0n\0");
     sandbox.classvault(VERIFY).fails(2, "is not UTF-8 text");
+}
+
+#[test]
+fn what_would_be_misread_in_silence_is_named() {
+    let sandbox = saved_by(str::to_owned);
+    sandbox.write("passphrase", "open sesame \r\n");
+    sandbox.classvault(VERIFY).fails(3, "ends with a space");
+    let locked = PACK.replace("--reader reader.pub", "--passphrase-file passphrase");
+    sandbox.classvault(&locked).fails(2, "ends with a space");
+
+    sandbox.write("signer.key", b"\x30\x77\x02\x01\x01\x04\x20\xff");
+    sandbox.classvault(PACK).fails(2, "is a key in DER form");
+
+    sandbox.write("files/SHA256SUMS", "");
+    let folder = Url::from_directory_path(sandbox.path("files")).unwrap();
+    let pinned = format!("verify {folder}#sha256={}", hex::encode(sha256(b"")));
+    sandbox.classvault(&pinned).fails(3, "lists no file");
 }

@@ -48,6 +48,9 @@ impl Pinned {
             let cause = format!("line {line} is not the one digest of a path within the directory");
             failure(ErrorKind::Damaged, &cause)
         })?;
+        if digests.is_empty() {
+            return Err(failure(ErrorKind::Damaged, "lists no file"));
+        }
         Ok(Self { source, digests })
     }
 
@@ -67,7 +70,7 @@ impl Pinned {
 fn parse(text: &str) -> Result<BTreeMap<String, Option<[u8; 32]>>, usize> {
     let mut digests = BTreeMap::new();
     for (number, line) in (1_usize..).zip(text.lines().flat_map(|line| line.split('\r'))) {
-        let line = line.trim_start();
+        let line = line.trim_ascii();
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
@@ -110,7 +113,7 @@ fn columns(line: &str) -> Option<(&str, &str)> {
     let mut tags = ["SHA256 (", "SHA256(", "SHA2-256("].into_iter();
     if let Some(rest) = tags.find_map(|tag| line.strip_prefix(tag)) {
         let (path, digits) = rest.rsplit_once(')')?;
-        return Some((digits.trim().strip_prefix("= ")?, path));
+        return Some((digits.trim_start().strip_prefix("= ")?, path));
     }
     let (digits, rest) = line.split_once(' ')?;
     Some((digits, rest.strip_prefix([' ', '*']).unwrap_or(rest)))
@@ -177,7 +180,7 @@ mod tests {
     fn lists_are_read_as_sha256sum_writes_them_on_any_system() {
         let digest = "Ab".repeat(32);
         let text = format!(
-            "{digest}  ./p/a b\r\n\r\n{digest} *c\n\\{digest}  d\\\\n\\n\n{digest}  {LIST}"
+            "{digest}  ./p/a b \r\n\r\n{digest} *c\n\\{digest}  d\\\\n\\n\n{digest}  {LIST}"
         );
         let paths = Vec::from_iter(parse(&text).unwrap().into_keys());
         assert_eq!(paths, ["c", "d\\n\n", "p/", "p/a b"]);

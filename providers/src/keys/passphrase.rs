@@ -33,6 +33,15 @@ impl Passphrase {
         ))
     }
 
+    /// Refuses outer spaces, which nobody sees in a file and so nobody would type.
+    pub(crate) fn check_unpadded(&self, kind: ErrorKind) -> Result<()> {
+        if self.0.trim().len() == self.0.len() {
+            return Ok(());
+        }
+        let cause = "starts or ends with a space";
+        Err(Error::new(kind, "passphrase", cause, "remove the space"))
+    }
+
     pub(crate) fn expose(&self) -> &str {
         &self.0
     }

@@ -107,6 +107,7 @@ impl Slot {
     }
 
     fn for_passphrase(passphrase: &Passphrase, key: &IndexKey, binding: &[u8]) -> Result<Self> {
+        passphrase.check_unpadded(ErrorKind::Usage)?;
         let mut salt = [0; 16];
         fill_random(&mut salt)?;
         let cost = argon2_cost(ARGON2_COST).expect("the default cost is valid");
@@ -145,7 +146,12 @@ impl Slot {
             return Ok(None);
         };
         let key = stretch(passphrase, salt, cost, &binding(signer))?;
-        Ok(key.open(self.wrapped.clone()).and_then(index_key))
+        match key.open(self.wrapped.clone()) {
+            Some(plain) => Ok(index_key(plain)),
+            None => passphrase
+                .check_unpadded(ErrorKind::WrongKey)
+                .map(|()| None),
+        }
     }
 
     pub(super) fn parse(input: &mut &[u8]) -> Parsed<Self> {
