@@ -17,4 +17,5 @@ mod running;
 mod saved_files;
 mod second_reader;
 mod secrets;
+mod security_docs;
 mod vault_properties;
