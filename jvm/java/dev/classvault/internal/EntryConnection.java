@@ -58,7 +58,7 @@ final class EntryConnection extends JarURLConnection {
         if (resource == null) {
             return new NativeStream(address.mount, address.root, null);
         }
-        return Mount.open(address.mount, resource);
+        return NativeStream.open(address.mount, resource);
     }
 
     @Override

@@ -1,18 +1,12 @@
 package dev.classvault.internal;
 
-import java.io.ByteArrayInputStream;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
 
 /** One loader's class path, which Rust holds under {@link #id}, and the URLs of what is in it. */
 final class Mount {
-    /** Up to this size, one copy is cheaper than a stream. */
-    private static final int READ_WHOLE = 1 << 20;
-
     final long id;
     /** {@code file:} URLs for plain local files, and {@code cv:} URLs for all others. */
     final URL[] roots;
@@ -44,21 +38,6 @@ final class Mount {
     }
 
     InputStream open(Resource resource) throws IOException {
-        return open(id, resource);
-    }
-
-    static InputStream open(long id, Resource resource) throws IOException {
-        if (resource.size > READ_WHOLE) {
-            return new NativeStream(id, resource.root, resource.path);
-        }
-        try {
-            byte[] bytes = Native.read(id, resource.root, resource.path);
-            if (bytes == null) {
-                throw new FileNotFoundException(resource.path);
-            }
-            return new ByteArrayInputStream(bytes);
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
-        }
+        return NativeStream.open(id, resource);
     }
 }

@@ -1,5 +1,6 @@
 package dev.classvault.internal;
 
+import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** An entry, or a whole root as a JAR, of which one piece at a time is in memory. It can seek. */
 final class NativeStream extends InputStream {
+    /** Up to this size, one copy is cheaper than a stream. */
+    private static final int READ_WHOLE = 1 << 20;
+
     private static final ReferenceQueue<NativeStream> ABANDONED = new ReferenceQueue<>();
     private static final Map<Reference<NativeStream>, Long> OPEN = new ConcurrentHashMap<>();
 
@@ -41,6 +45,21 @@ final class NativeStream extends InputStream {
         size = Native.size(handle);
         watch = new PhantomReference<>(this, ABANDONED);
         OPEN.put(watch, handle);
+    }
+
+    static InputStream open(long mount, Resource resource) throws IOException {
+        if (resource.size > READ_WHOLE) {
+            return new NativeStream(mount, resource.root, resource.path);
+        }
+        try {
+            byte[] bytes = Native.read(mount, resource.root, resource.path);
+            if (bytes == null) {
+                throw new FileNotFoundException(resource.path);
+            }
+            return new ByteArrayInputStream(bytes);
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
     }
 
     synchronized long position() {

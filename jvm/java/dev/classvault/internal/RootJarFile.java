@@ -98,7 +98,7 @@ final class RootJarFile extends JarFile {
     @Override
     public InputStream getInputStream(ZipEntry entry) throws IOException {
         Resource found = address.entry(entry.getName(), versioned);
-        return found == null ? null : Mount.open(address.mount, found);
+        return found == null ? null : NativeStream.open(address.mount, found);
     }
 
     @Override
