@@ -47,6 +47,7 @@ pub(super) async fn flatten(archive: &Root, manifest: Arc<Manifest>) -> Result<V
     }
     for root in &mut roots {
         root.grant = archive.grant.clone();
+        root.grant.check_source(&*root.source)?;
     }
     Ok(roots)
 }
