@@ -1,8 +1,11 @@
 //! Times classvault beside its peers. Arguments choose groups by name; with none, all run and the
 //! chart is drawn.
 
+mod growth;
 mod inputs;
 mod loading;
+mod network;
+mod plugins;
 mod race;
 mod report;
 mod rust_api;
@@ -25,6 +28,9 @@ const GROUPS: &[(&str, Group)] = &[
     ("resources", loading::resources),
     ("rust", rust_api::against_ristretto),
     ("tools", tools::all),
+    ("network", network::all),
+    ("plugins", plugins::all),
+    ("growth", growth::all),
 ];
 
 const CHARTED: [&str; 3] = [

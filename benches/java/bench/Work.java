@@ -27,6 +27,11 @@ public final class Work {
             System.out.println(load(loader, names));
         } else if (args[0].equals("load2")) {
             System.out.println(loadOnTwoThreads(loader, names));
+        } else if (args[0].equals("idle")) {
+            load(loader, names);
+            Thread.sleep(3000);
+            System.out.println("idle");
+            System.in.read();
         } else {
             System.out.println(read(loader, names));
         }
