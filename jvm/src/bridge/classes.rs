@@ -51,8 +51,8 @@ impl<'a, 'local> Request<'a, 'local> {
 
     pub(super) fn load(&mut self) -> Outcome<JObject<'local>> {
         let (mount, package) = (self.mount, package_of(&self.name));
-        let parent_comes_last = match &mount.jdk_packages {
-            Some(packages) => !packages.contains(self.env, package)?,
+        let parent_comes_last = match &mount.jdk_parent {
+            Some(parent) => !parent.has_package(self.env, package)?,
             None => false,
         };
         for step in mount.routes.steps(package) {
@@ -66,10 +66,12 @@ impl<'a, 'local> Request<'a, 'local> {
                 return Ok(class);
             }
         }
-        if parent_comes_last {
-            return self.ask_parent(true);
+        match &mount.jdk_parent {
+            Some(parent) if parent_comes_last && parent.has_agent_jars(self.env)? => {
+                self.ask_parent(true)
+            }
+            _ => Ok(JObject::null()),
         }
-        Ok(JObject::null())
     }
 
     pub(super) fn find(&mut self) -> Outcome<JObject<'local>> {

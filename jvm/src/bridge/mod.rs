@@ -19,6 +19,6 @@ pub(crate) use fault::{Fault, Outcome, Throw};
 pub(crate) use glue::{CLASSES, Glue};
 pub(crate) use mount::Mount;
 pub(crate) use natives::{METHODS, register};
-pub(crate) use parent::JdkPackages;
+pub(crate) use parent::JdkParent;
 pub(crate) use urls::of_roots;
 pub(crate) use values::{array, string_of, strings};

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use classvault::{ClassSource, Counters, Error, ErrorKind, Gate, Result, Routes};
 use parking_lot::{Mutex, RwLock};
 
-use super::JdkPackages;
+use super::JdkParent;
 use super::classes::Announced;
 
 static MOUNTS: RwLock<BTreeMap<i64, Arc<Mount>>> = RwLock::new(BTreeMap::new());
@@ -20,7 +20,7 @@ pub(crate) struct Mount {
     /// A peer is an index into the Java loader's array of them.
     pub(crate) routes: Routes<usize>,
     /// Set if the parent is the JDK's application loader with nothing on its class path.
-    pub(crate) jdk_packages: Option<JdkPackages>,
+    pub(crate) jdk_parent: Option<JdkParent>,
     pub(crate) counters: Counters,
     pub(super) announced: Announced,
     last_failure: Mutex<Option<Error>>,
@@ -31,14 +31,14 @@ impl Mount {
     pub(crate) fn add(
         gate: Gate,
         routes: impl Into<Routes<usize>>,
-        jdk_packages: Option<JdkPackages>,
+        jdk_parent: Option<JdkParent>,
     ) -> Arc<Self> {
         static NEXT_ID: AtomicI64 = AtomicI64::new(1);
         let mount = Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             gate,
             routes: routes.into(),
-            jdk_packages,
+            jdk_parent,
             counters: Counters::default(),
             announced: Announced::default(),
             last_failure: Mutex::new(None),

@@ -23,6 +23,7 @@ macro_rules! static_methods {
 pub(crate) const METHODS: &[NativeMethod] = static_methods! {
     fn load_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
     fn find_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
+    fn parent_may_have(mount: jlong, name: JString) -> [jboolean];
     fn find_resources(mount: jlong, name: JString, most: jint) -> [dev.classvault.internal.Resource[]];
     fn entry(mount: jlong, root: jint, path: JString, versioned: jboolean) -> [dev.classvault.internal.Resource];
     fn entries(mount: jlong, root: jint) -> [dev.classvault.internal.Resource[]];
@@ -104,6 +105,17 @@ fn find_class<'local>(
     };
     let class = Request::new(env, &mount, &loader, &name)?.find()?;
     Ok(env.cast_local::<JClass>(class)?)
+}
+
+fn parent_may_have<'local>(
+    env: &mut Env<'local>,
+    _: JClass<'local>,
+    mount: jlong,
+    name: JString<'local>,
+) -> Outcome<jboolean> {
+    let (name, mount) = (string_of(env, &name)?, Mount::get(mount));
+    let parent = mount.as_ref().and_then(|mount| mount.jdk_parent.as_ref());
+    Ok(parent.map_or(Ok(true), |parent| parent.may_have_resource(env, &name))?)
 }
 
 fn find_resources<'local>(

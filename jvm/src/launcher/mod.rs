@@ -21,7 +21,7 @@ use parking_lot::Mutex;
 
 pub use application::Application;
 
-use crate::bridge::{Fault, Glue, Mount, Outcome};
+use crate::bridge::{Fault, Glue, JdkParent, Mount, Outcome};
 use crate::vm;
 use application::{Prepared, Start};
 use options::Options;
@@ -58,6 +58,7 @@ impl Launcher {
         let options = Options::of(&self)?;
         let (release, agents) = (self.java_home.release(), options.agents.clone());
         options.announce_memory_tracking(release);
+        let java_home = self.java_home.clone();
         let (sender, receiver) = mpsc::channel();
         // The process's first thread has no stack that the JVM can guard.
         let main = thread::Builder::new()
@@ -81,7 +82,10 @@ impl Launcher {
                 // On a thread of its own, so that a short program need not wait for it.
                 let _ = thread::Builder::new()
                     .name("classvault-ahead".into())
-                    .spawn(read_ahead);
+                    .spawn(move || {
+                        JdkParent::survey(&java_home);
+                        read_ahead();
+                    });
             }
             Err(error) => drop(sender.send(Err(error))),
         }

@@ -8,7 +8,7 @@ use jni::errors::Result;
 use jni::objects::JObject;
 use jni::{Env, jni_sig, jni_str};
 
-use crate::bridge::{Glue, JdkPackages, Mount};
+use crate::bridge::{Glue, JdkParent, Mount};
 
 /// Puts a loader for `gate` in the place of the JDK's application loader, and on this thread.
 pub(super) fn install<'local>(
@@ -26,7 +26,11 @@ pub(super) fn install<'local>(
             &[],
         )?
         .l()?;
-    let mount = Mount::add(gate, Delegation::ParentFirst, JdkPackages::of(env, release));
+    let mount = Mount::add(
+        gate,
+        Delegation::ParentFirst,
+        JdkParent::of(env, &parent, release),
+    );
     let loader = glue.new_application_loader(env, &parent, release > 8, &mount)?;
     // The supported way, -Djava.system.class.loader, is slow and makes the JVM print a warning.
     env.set_static_field(

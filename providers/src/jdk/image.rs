@@ -6,8 +6,10 @@ use std::sync::Arc;
 use classvault::classfile::ClassFile;
 use classvault::name::{binary_name, directory_of};
 use classvault::{ClassSource, Content, Entry, Result, Url, async_trait};
+use foldhash::HashSet;
 use pollster::block_on;
 
+use super::JavaHome;
 use super::image_file::{ImageFile, word_at};
 
 /// The modules of the bootstrap loader (`jdk.internal.module.ModuleLoaderMap`), in any release.
@@ -89,6 +91,18 @@ pub(super) fn release(path: &Path) -> Option<u16> {
         .ok()?
         .major_version()
         .checked_sub(44)
+}
+
+impl JavaHome {
+    /// The paths in all modules of its image, apart from the classes in packages.
+    pub async fn resource_paths(&self) -> Result<HashSet<String>> {
+        let image = ImageFile::open(&self.runtime().join("lib/modules")).await?;
+        let is_class = |path: &String| path.ends_with(".class") && path.contains('/');
+        let paths = image.resources().map(|resource| Ok(resource?.path));
+        paths
+            .filter(|path| !path.as_ref().is_ok_and(is_class))
+            .collect()
+    }
 }
 
 #[async_trait]

@@ -44,7 +44,7 @@ final class ApplicationLoader extends SourceLoader {
 
     @Override
     public URL getResource(String name) {
-        URL inherited = agents.getResource(name);
+        URL inherited = parentMayHave(name) ? agents.getResource(name) : null;
         if (inherited != null && agents.getParent().getResource(name) != null) {
             return inherited;
         }
@@ -54,7 +54,10 @@ final class ApplicationLoader extends SourceLoader {
 
     @Override
     public Enumeration<URL> getResources(String name) throws IOException {
-        List<URL> urls = Collections.list(agents.getResources(name));
+        List<URL> urls =
+                parentMayHave(name)
+                        ? Collections.list(agents.getResources(name))
+                        : Collections.emptyList();
         List<URL> own = Collections.list(findResources(name));
         if (name.equals(ProviderService.FILE)) {
             own.add(ProviderService.serviceFile());

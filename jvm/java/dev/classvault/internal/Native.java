@@ -20,6 +20,9 @@ final class Native {
     /** Searches the mount's own roots. */
     static native Class<?> findClass(long mount, SourceLoader loader, String name);
 
+    /** False only where the parent provably has no resource of this name. */
+    static native boolean parentMayHave(long mount, String name);
+
     /** Up to {@code most} resources with this name, in class path order. */
     static native Resource[] findResources(long mount, String name, int most);
 

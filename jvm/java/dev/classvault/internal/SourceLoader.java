@@ -80,7 +80,8 @@ public class SourceLoader extends URLClassLoader {
     /** Unlike the JDK's, this never turns a failure to read one of our roots into absence. */
     @Override
     public InputStream getResourceAsStream(String name) {
-        boolean inherited = getParent() == null || getParent().getResource(name) != null;
+        boolean inherited =
+                parentMayHave(name) && (getParent() == null || getParent().getResource(name) != null);
         Resource found = inherited ? null : first(name);
         if (found == null || found.isDirectory()) {
             return inherited || extended || found != null ? super.getResourceAsStream(name) : null;
@@ -90,6 +91,10 @@ public class SourceLoader extends URLClassLoader {
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }
+    }
+
+    final boolean parentMayHave(String name) {
+        return Native.parentMayHave(mount.id, name);
     }
 
     private Resource first(String name) {
