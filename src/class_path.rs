@@ -143,6 +143,12 @@ impl ClassPath {
     /// Finds a resource in the root at this position, by the rules of [`find`](Self::find).
     pub async fn find_in(&self, root: usize, path: &str) -> Result<Option<Entry>> {
         let source = &self.roots[root].source;
+        // A scan of a versioned directory would miss the classes that have no versions.
+        if path.ends_with('/')
+            && let Some(directory) = source.entry(path).await?
+        {
+            return Ok(Some(directory));
+        }
         match source.entry(&self.versioned(root, path).await?).await? {
             None if !path.is_empty() && !path.ends_with('/') => {
                 source.entry(&format!("{path}/")).await

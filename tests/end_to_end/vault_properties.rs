@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use classvault::{ErrorKind, contract};
+use classvault::{ClassPath, ErrorKind, contract};
 use classvault_providers::vault::Readers;
+use classvault_test_support::{Run, Sandbox, zip};
 use fastrand::Rng;
 use pollster::block_on;
 
@@ -74,6 +75,26 @@ fn reading_returns_every_byte_that_was_packed() {
             "seed {seed}"
         );
     }
+}
+
+#[test]
+fn a_multi_release_directory_is_the_base_one() {
+    let sandbox = Sandbox::default();
+    let manifest = ("META-INF/MANIFEST.MF", "Multi-Release: true\n");
+    sandbox.write(
+        "a.jar",
+        zip([manifest, ("p/a", ""), ("META-INF/versions/11/p/a", "")]),
+    );
+    sandbox.pack("a.jar -o a.vault").succeeds();
+    let class_path = ClassPath::new(open(&sandbox.read("a.vault")).unwrap().roots().to_vec(), 17);
+    let found = ["p/", "p", "p/a"].map(|path| {
+        block_on(class_path.find(path, 1))
+            .unwrap()
+            .remove(0)
+            .item
+            .path
+    });
+    assert_eq!(found, ["p/", "p/", "META-INF/versions/11/p/a"]);
 }
 
 #[test]

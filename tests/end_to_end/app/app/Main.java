@@ -84,7 +84,7 @@ public final class Main {
     static void source(String[] args) throws Exception {
         CodeSource source = Main.class.getProtectionDomain().getCodeSource();
         X509Certificate certificate = (X509Certificate) Main.class.getSigners()[0];
-        certificate.verify(certificate.getPublicKey());
+        certificate.checkValidity();
         System.out.println(source.getLocation());
         System.out.println(source.getCodeSigners()[0].getSignerCertPath().getCertificates().size());
         System.out.println(Base64.getEncoder().encodeToString(certificate.getEncoded()));
