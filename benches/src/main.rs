@@ -3,12 +3,14 @@
 
 mod growth;
 mod inputs;
+mod linking;
 mod loading;
 mod network;
 mod plugins;
 mod race;
 mod report;
 mod rust_api;
+mod spring_boot;
 mod starting;
 mod tools;
 
@@ -30,6 +32,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("tools", tools::all),
     ("network", network::all),
     ("plugins", plugins::all),
+    ("check", linking::all),
+    ("boot", spring_boot::all),
     ("growth", growth::all),
 ];
 

@@ -2,18 +2,20 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use classvault::name::class_file_path;
+use classvault::name::{binary_name, class_file_path};
 use classvault::security::Trust;
 use classvault::text::shown;
 use classvault::{ClassPath, Error, ErrorKind, Result, Url};
 use foldhash::HashSet;
+use jiff::Timestamp;
 
 use crate::atomic::folder_of;
 use crate::keys::SigningIdentity;
 use crate::location::local_path;
 use crate::open::{Opened, Opener, Rules};
+use crate::profile;
 use crate::vault::{PROLOGUE_BYTES, Readers, VaultWriter, is_vault};
 
 /// The JARs, directories and vaults that are to be packed.
@@ -140,17 +142,49 @@ pub fn check_output(output: &Path, inputs: &Inputs) -> Result<()> {
     Ok(())
 }
 
-/// The main class, if it has one that no member holds. Only `run --class-path` could supply it then.
-pub async fn absent_main_class<'a>(writer: &'a VaultWriter<'_>) -> Result<Option<&'a str>> {
-    let Some(class) = &writer.main_class else {
-        return Ok(None);
-    };
-    let class_path = ClassPath::new(writer.members.clone(), u16::MAX);
-    Ok(class_path
-        .find(&class_file_path(class), 1)
-        .await?
-        .is_empty()
-        .then_some(class))
+/// What a publisher may set in place of the inputs' defaults.
+#[derive(Debug, Clone, Default)]
+pub struct Choices {
+    /// The public name.
+    pub name: Option<String>,
+    /// The number of this release.
+    pub serial: Option<u64>,
+    /// When clients stop accepting it.
+    pub expires: Option<Timestamp>,
+    /// The class that `run` starts, which a member must hold.
+    pub main_class: Option<String>,
+    /// A recorded start-up profile.
+    pub profile: Option<PathBuf>,
+}
+
+impl Choices {
+    /// Sets them in a writer.
+    pub async fn apply(self, writer: &mut VaultWriter<'_>) -> Result<()> {
+        writer.name = self.name.unwrap_or_else(|| writer.name.clone());
+        writer.serial = self.serial.unwrap_or(writer.serial);
+        writer.expires = self.expires.or(writer.expires);
+        if let Some(path) = &self.profile {
+            writer.profile = profile::read(path)?;
+        }
+        if let Some(class) = self.main_class.as_deref().map(binary_name) {
+            let class_path = ClassPath::new(writer.members.clone(), u16::MAX);
+            if class_path
+                .find(&class_file_path(&class), 1)
+                .await?
+                .is_empty()
+            {
+                let cause = "the main class is in none of the inputs";
+                return Err(Error::new(
+                    ErrorKind::Usage,
+                    class,
+                    cause,
+                    "check its name, package included",
+                ));
+            }
+            writer.main_class = Some(class);
+        }
+        Ok(())
+    }
 }
 
 /// A file's name without version or extension, since a vault's must not change between releases.

@@ -20,7 +20,7 @@ mod resolve;
 mod state;
 mod verify;
 
-pub use check::{Check, Problem, check_entry_points, parse_name_list};
+pub use check::{Check, Problem, parse_name_list};
 pub(crate) use declaration::Declaration;
 pub(crate) use fault::{Failure, Fault, Finding};
 pub(crate) use format::check as check_format;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::name::directory_of;
+use crate::name::{covers, directory_of};
 
 /// How a loader orders its parent and its own sources.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -112,15 +112,6 @@ impl<P> Default for Routes<P> {
     fn default() -> Self {
         Delegation::default().into()
     }
-}
-
-/// Whether a package is the pattern, or with a final `.*`, the pattern's package or one below it.
-pub(crate) fn covers(pattern: &str, package: &str) -> bool {
-    let Some(top) = pattern.strip_suffix(".*") else {
-        return pattern == package;
-    };
-    let below = package.strip_prefix(top);
-    below.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 use foldhash::HashSet;
 
 use super::Permissions;
-use crate::name::{ancestors, binary_name, directory_of, package_of};
+use crate::name::{ancestors, binary_name, covers, directory_of, package_of};
 use crate::text::shown;
 use crate::{ClassSource, Error, ErrorKind, Result};
 
@@ -97,14 +97,8 @@ impl Grant {
     }
 
     fn has_package(&self, package: &str) -> bool {
-        let covers = |pattern: &String| match pattern.strip_suffix(".*") {
-            Some(top) => package
-                .strip_prefix(top)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.')),
-            None => package == pattern,
-        };
         let patterns = self.packages.as_ref();
-        patterns.is_none_or(|patterns| patterns.iter().any(covers))
+        patterns.is_none_or(|patterns| patterns.iter().any(|it| covers(it, package)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock, Mutex};
 
-use classvault::link::{LinkageError, Reference, Value, check_entry_points};
+use classvault::link::{Check, LinkageError, Problem, Reference, Value};
 use classvault::name::class_file_path;
 use classvault::{Class, ClassLoader, Content, Delegation, Error, ErrorKind, Url};
 use classvault_providers::memory::MemorySource;
@@ -185,7 +185,8 @@ fn two_loaders_may_not_pass_each_other_different_classes_of_one_name() {
             LinkageError::General,
             "their own Linking$Token",
         );
-        let problems = block_on(check_entry_points(&plugin, &[name])).unwrap();
+        let mut problems = block_on(Check::new(&plugin).reachable_from(&[name])).unwrap();
+        problems.retain(|problem| problem.error != Problem::DUPLICATE_CLASS);
         let found: Vec<_> = problems
             .iter()
             .map(|problem| (problem.error, &*problem.target))

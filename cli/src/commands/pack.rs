@@ -5,8 +5,7 @@ use clap::ArgGroup;
 use classvault::text::Printable;
 use classvault::{Error, ErrorKind, Result};
 use classvault_providers::keys::{Passphrase, ReaderPublicKey, SigningIdentity};
-use classvault_providers::pack::{self, Inputs};
-use classvault_providers::profile;
+use classvault_providers::pack::{self, Choices, Inputs};
 use classvault_providers::vault::Readers;
 use indicatif::HumanBytes;
 use jiff::Timestamp;
@@ -94,24 +93,14 @@ impl Pack {
         pack::check_output(&self.output, &inputs)?;
 
         let mut writer = inputs.into_writer(&identity, readers);
-        writer.name = self.name.unwrap_or(writer.name);
-        writer.serial = self.serial.unwrap_or(writer.serial);
-        writer.expires = self.expires.or(writer.expires);
-        if let Some(path) = &self.profile {
-            writer.profile = profile::read(path)?;
-        }
-        if let Some(class) = self.main {
-            writer.main_class = Some(class.replace('/', "."));
-            if let Some(class) = block_on(pack::absent_main_class(&writer))? {
-                let cause = "the main class is in none of the inputs";
-                return Err(Error::new(
-                    ErrorKind::Usage,
-                    class,
-                    cause,
-                    "check its name, package included",
-                ));
-            }
-        }
+        let choices = Choices {
+            name: self.name,
+            serial: self.serial,
+            expires: self.expires,
+            main_class: self.main,
+            profile: self.profile,
+        };
+        block_on(choices.apply(&mut writer))?;
 
         let bar = progress("packing", 0);
         let packed = writer.write(&self.output, |done, total| {

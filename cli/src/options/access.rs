@@ -34,11 +34,6 @@ impl Access {
         self.opener_at(locations, self.passphrase()?)
     }
 
-    /// An opener that sends only logins that name their server.
-    pub fn opener(&self) -> Result<Opener> {
-        self.opener_for(&[])
-    }
-
     /// For a caller that has read the passphrase, since a pipe gives it only once.
     pub fn opener_at(&self, locations: &[Url], passphrase: Option<Passphrase>) -> Result<Opener> {
         let mut opener = Opener {

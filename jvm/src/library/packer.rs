@@ -5,8 +5,7 @@ use std::path::Path;
 use classvault::{Error, ErrorKind, Result};
 use classvault_providers::keys::{Passphrase, ReaderPublicKey, SigningIdentity};
 use classvault_providers::open::Opener;
-use classvault_providers::pack::{self, Inputs};
-use classvault_providers::profile;
+use classvault_providers::pack::{self, Choices, Inputs};
 use classvault_providers::vault::Readers;
 use jni::objects::{JClass, JObjectArray, JString};
 use jni::{Env, NativeMethod, native_method};
@@ -57,19 +56,14 @@ fn write(settings: &Settings, output: &Path) -> Result<()> {
     pack::check_output(output, &inputs)?;
 
     let mut writer = inputs.into_writer(&identity, readers);
-    writer.name = settings.parsed("name")?.unwrap_or(writer.name);
-    writer.serial = settings.parsed("serial")?.unwrap_or(writer.serial);
-    writer.expires = settings.parsed("expires")?.or(writer.expires);
-    if let Some(class) = settings.last("main") {
-        writer.main_class = Some(class.to_owned());
-        if block_on(pack::absent_main_class(&writer))?.is_some() {
-            let remedy = "check its name, package included";
-            return Err(unclear("would not have its main class", remedy));
-        }
-    }
-    if let Some(path) = settings.path("profile") {
-        writer.profile = profile::read(path)?;
-    }
+    let choices = Choices {
+        name: settings.parsed("name")?,
+        serial: settings.parsed("serial")?,
+        expires: settings.parsed("expires")?,
+        main_class: settings.parsed("main")?,
+        profile: settings.path("profile").map(Into::into),
+    };
+    block_on(choices.apply(&mut writer))?;
     writer.write(output, |_, _| ()).map(drop)
 }
 

@@ -32,14 +32,6 @@ pub struct Check<'a> {
     ignored: Vec<String>,
 }
 
-/// The problems in the code that these classes of `loader` reach, such as a plugin's service
-/// providers. No problems means that they link against whatever the loader delegates to.
-pub async fn check_entry_points(loader: &ClassLoader, classes: &[String]) -> Result<Vec<Problem>> {
-    let mut problems = Check::new(loader).reachable_from(classes).await?;
-    problems.retain(|problem| problem.error != Problem::DUPLICATE_CLASS);
-    Ok(problems)
-}
-
 impl<'a> Check<'a> {
     /// A check of all the loader's own roots.
     pub fn new(loader: &'a ClassLoader) -> Self {
