@@ -1,5 +1,5 @@
-//! Times classvault beside its peers. Arguments choose groups by name; with none, all run and the
-//! chart is drawn.
+//! Times classvault beside its peers. Arguments choose groups by name; with none, all run.
+//! A run that has `start` and `classes` also draws the chart.
 
 mod growth;
 mod inputs;
@@ -67,11 +67,8 @@ fn main() {
             });
         }
     }
-    if arguments.is_empty() {
-        let charted = results
-            .iter()
-            .filter(|race| CHARTED.contains(&&*race[0].work));
-        let chart = report::chart(&charted.map(Vec::as_slice).collect::<Vec<_>>());
-        std::fs::write(project("docs/performance.svg"), chart).unwrap();
+    results.retain(|race| CHARTED.contains(&&*race[0].work));
+    if results.len() == CHARTED.len() {
+        std::fs::write(project("docs/performance.svg"), report::chart(&results)).unwrap();
     }
 }

@@ -34,7 +34,7 @@ pub fn row(comparison: &Comparison) -> String {
 }
 
 /// An SVG with a group of bars for each kind of work, scaled to its slowest runner.
-pub fn chart(groups: &[&[Comparison]]) -> String {
+pub fn chart(groups: &[Vec<Comparison>]) -> String {
     const LEFT: f64 = 200.0;
     const WIDEST: f64 = 420.0;
     let (mut body, mut y) = (String::new(), 8);

@@ -10,7 +10,10 @@ use tempfile::NamedTempFile;
 
 /// The input as a file in memory.
 pub fn in_memory(input: &[u8]) -> Arc<MemoryFile> {
-    Arc::new(MemoryFile::new(Url::parse("memory:/input").unwrap(), input.to_vec()))
+    Arc::new(MemoryFile::new(
+        Url::parse("memory:/input").unwrap(),
+        input.to_vec(),
+    ))
 }
 
 /// The input as a file on disk, until the next call.
@@ -25,7 +28,11 @@ pub fn use_everything(roots: &[Root]) {
     let gate = Gate::new(ClassPath::new(roots.to_vec(), 17));
     for root in roots {
         let _ = block_on(root.source.manifest());
-        for entry in block_on(root.source.entries()).unwrap_or_default().iter().take(50) {
+        for entry in block_on(root.source.entries())
+            .unwrap_or_default()
+            .iter()
+            .take(50)
+        {
             let _ = block_on(gate.class_path().find(&entry.path, 2));
             let _ = block_on(root.source.read(&entry.path));
             let _ = block_on(gate.find(&entry.path.trim_end_matches(".class").replace('/', ".")));

@@ -15,7 +15,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         Manifest::parse(manifest.without_file_sections().into()).unwrap();
     }
     // With an origin that is no local file, trust is required, which runs the stricter checks too.
-    let opener = Opener { allow_unsigned: true, ..Opener::default() };
+    let opener = Opener {
+        allow_unsigned: true,
+        ..Opener::default()
+    };
     if let Ok(roots) = block_on(opener.rules().jar(in_memory(input))) {
         use_everything(&roots);
     }

@@ -22,7 +22,13 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     if trust.add_file(file).is_ok() {
         let location = &Url::parse("https://example.com/apps/hello.vault").unwrap();
-        if let Ok(grant) = trust.admit(&SIGNER, Claim { location, vault: Some(("hello", 7)) }) {
+        if let Ok(grant) = trust.admit(
+            &SIGNER,
+            Claim {
+                location,
+                vault: Some(("hello", 7)),
+            },
+        ) {
             let _ = grant.check_package("demo.app");
         }
     }

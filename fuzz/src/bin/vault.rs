@@ -14,16 +14,25 @@ use sha2::{Digest, Sha256};
 static SIGNER: LazyLock<(Ed25519KeyPair, Certificate)> = LazyLock::new(|| {
     let der = |text| pem::parse(text).unwrap().into_contents();
     (
-        Ed25519KeyPair::from_pkcs8(&der(include_str!("../../../tests/format-1/signer.key"))).unwrap(),
+        Ed25519KeyPair::from_pkcs8(&der(include_str!("../../../tests/format-1/signer.key")))
+            .unwrap(),
         Certificate::from_der(&der(include_str!("../../../tests/format-1/signer.crt"))).unwrap(),
     )
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let vault = if input.starts_with(b"\x89") { input.to_vec() } else { signed_around(input) };
+    let vault = if input.starts_with(b"\x89") {
+        input.to_vec()
+    } else {
+        signed_around(input)
+    };
     let mut trust = Trust::default();
     trust.pin(SIGNER.1.clone());
-    if let Ok(vault) = block_on(Vault::from_file(in_memory(&vault), &trust, &Keyring::default())) {
+    if let Ok(vault) = block_on(Vault::from_file(
+        in_memory(&vault),
+        &trust,
+        &Keyring::default(),
+    )) {
         vault.profile();
         use_everything(vault.roots());
     }
@@ -33,13 +42,35 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 fn signed_around(listing: &[u8]) -> Vec<u8> {
     let number = |n: usize| (n as u32).to_be_bytes().to_vec();
     let compress = |bytes: &[u8]| zstd::bulk::compress(bytes, 1).unwrap();
-    let blocks = [[number(listing.len()), compress(listing)].concat(), compress(b"01234567"), compress(b"89abcdef")];
+    let blocks = [
+        [number(listing.len()), compress(listing)].concat(),
+        compress(b"01234567"),
+        compress(b"89abcdef"),
+    ];
     let (key, certificate) = (&SIGNER.0, SIGNER.1.der().to_vec());
-    let mut header = [number(1), b"v".into(), vec![0; 16], number(1), number(certificate.len()), certificate, number(0), number(2), number(1)].concat();
+    let mut header = [
+        number(1),
+        b"v".into(),
+        vec![0; 16],
+        number(1),
+        number(certificate.len()),
+        certificate,
+        number(0),
+        number(2),
+        number(1),
+    ]
+    .concat();
     for block in &blocks {
         header.extend(number(block.len()).into_iter().chain(Sha256::digest(block)));
     }
-    let signed = [b"\x89CVAULT\n".into(), number(1), number(header.len()), number(64), header].concat();
+    let signed = [
+        b"\x89CVAULT\n".into(),
+        number(1),
+        number(header.len()),
+        number(64),
+        header,
+    ]
+    .concat();
     let signature = key.sign(&[b"classvault/1 signature\0", &signed[..]].concat());
     [&signed, signature.as_ref(), &blocks.concat()].concat()
 }
