@@ -2,7 +2,8 @@
 
 use std::env;
 use std::io::{self, IsTerminal};
-use std::sync::OnceLock;
+use std::ops::DerefMut;
+use std::sync::{Mutex, PoisonError};
 
 use classvault::security::TRUSTSTORE_PASSWORD_VARIABLE;
 use classvault::{Error, Result};
@@ -32,33 +33,43 @@ const ALL: [Variable; 5] = [
     CREDENTIALS,
 ];
 
-static TAKEN: OnceLock<[Option<Vec<u8>>; ALL.len()]> = OnceLock::new();
+type Secret = Zeroizing<Vec<u8>>;
+
+static TAKEN: Mutex<Vec<(&str, Secret)>> = Mutex::new(Vec::new());
 
 /// Moves the secrets out of the environment, which the application and its children would inherit.
 /// It must be the first thing that `main` does.
 pub fn take_from_environment() {
-    TAKEN.get_or_init(|| ALL.map(Variable::take));
+    let found = ALL.into_iter().filter_map(|it| Some((it.0, it.take()?)));
+    taken().extend(found.filter(|(_, value)| !value.is_empty()));
+}
+
+/// Wipes them, for a command that goes on long after it has used them.
+pub fn forget() {
+    taken().clear();
+}
+
+fn taken() -> impl DerefMut<Target = Vec<(&'static str, Secret)>> {
+    TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Variable {
     /// Its value at the start, unless that was empty.
-    pub fn get(self) -> Option<&'static [u8]> {
-        let (_, value) = ALL
-            .iter()
-            .zip(TAKEN.get()?)
-            .find(|(known, _)| known.0 == self.0)?;
-        value.as_deref().filter(|value| !value.is_empty())
+    pub fn get(self) -> Option<Secret> {
+        let all = taken();
+        let (_, value) = all.iter().find(|(name, _)| *name == self.0)?;
+        Some(value.clone())
     }
 
     /// Its value as a passphrase.
     pub fn passphrase(self) -> Result<Option<Passphrase>> {
         self.get()
-            .map(|value| Passphrase::parse(value, self.0))
+            .map(|value| Passphrase::parse(&value, self.0))
             .transpose()
     }
 
     #[expect(unsafe_code, reason = "changes the process's environment")]
-    fn take(self) -> Option<Vec<u8>> {
+    fn take(self) -> Option<Secret> {
         let value = env::var_os(self.0)?.into_encoded_bytes();
         // Removing a variable leaves its text where `/proc/PID/environ` and `ps e` read it.
         #[cfg(unix)]
@@ -69,7 +80,7 @@ impl Variable {
         }
         // SAFETY: no other thread exists yet.
         unsafe { env::remove_var(self.0) };
-        Some(value)
+        Some(value.into())
     }
 }
 

@@ -13,6 +13,7 @@ use pollster::block_on;
 
 use crate::options::{Access, locations};
 use crate::output::notice;
+use crate::secrets;
 
 /// Run a Java application in the installed JVM
 #[derive(clap::Args)]
@@ -64,6 +65,7 @@ impl Run {
             allow_unsigned: self.allow_unsigned,
             ..self.access.opener_for(&locations)?
         };
+        secrets::forget();
         let profile = self
             .record_profile
             .take()

@@ -40,8 +40,9 @@ impl Access {
             remote: self.network.remote(locations)?,
             ..Opener::default()
         };
-        let password = secrets::TRUSTSTORE_PASSWORD
-            .get()
+        let password = secrets::TRUSTSTORE_PASSWORD.get();
+        let password = password
+            .as_ref()
             .map(|bytes| decode(bytes, secrets::TRUSTSTORE_PASSWORD.0))
             .transpose()?;
         for path in &self.trust {
@@ -53,7 +54,7 @@ impl Access {
         if let Some(pem) = secrets::KEY.get() {
             opener
                 .keys
-                .add_key(ReaderKey::from_pem(pem, secrets::KEY.0)?);
+                .add_key(ReaderKey::from_pem(&pem, secrets::KEY.0)?);
         }
         match passphrase {
             Some(passphrase) => opener.keys.set_passphrase(passphrase),

@@ -129,7 +129,7 @@ impl Network {
                 &path.to_string_lossy(),
             ),
             None => parse(
-                secrets::CREDENTIALS.get().unwrap_or_default(),
+                &secrets::CREDENTIALS.get().unwrap_or_default(),
                 secrets::CREDENTIALS.0,
             ),
         }
