@@ -10,6 +10,7 @@ mod http;
 mod identities;
 #[cfg(target_os = "linux")]
 mod limits;
+mod manual;
 #[cfg(feature = "test-maven")]
 mod real_applications;
 mod rejections;

@@ -32,6 +32,35 @@ fn packages_services_and_resources() {
 }
 
 #[test]
+fn the_jdks_resources_and_those_on_its_other_paths_come_first() {
+    let sandbox = with_vault();
+    let manifest = "META-INF/MANIFEST.MF";
+    sandbox.write(format!("appended/{manifest}"), "appended");
+    sandbox.write("modules/extra.jar", zip([(manifest, "Name-Of: module\n")]));
+    let names = "resources java/lang/Object.class module-info.class sa.properties META-INF/MANIFEST.MF absent";
+    for (options, copies) in [
+        (&[][..], 1),
+        (&["-Xbootclasspath/a:appended"], 2),
+        (&["--module-path=modules", "--add-modules=extra"], 2),
+        (&["--patch-module=java.sql=modules/extra.jar"], 2),
+    ] {
+        let mut java = sandbox.tool("java", "");
+        java.args(options)
+            .args(["-jar", "app-1.2.jar"])
+            .args(names.split(' '));
+        let mut run = sandbox.open("run", "app.vault");
+        run.args(options.iter().map(|option| format!("-J{option}")));
+        let expected = java.succeeds();
+        assert_eq!(
+            run.arg("--").args(names.split(' ')).succeeds(),
+            expected,
+            "{options:?}"
+        );
+        assert!(expected.contains(&format!(".MF {copies} ")), "{expected}");
+    }
+}
+
+#[test]
 fn arguments_arrive_unchanged() {
     let arguments = ["arguments", "", "a b", "--", "-J", "*", "\u{5305}\u{1d49c}"];
     let outcome = as_under_java(&with_vault(), |command| command.args(arguments).outcome());

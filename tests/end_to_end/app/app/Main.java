@@ -11,6 +11,7 @@ import java.security.CodeSource;
 import java.security.cert.X509Certificate;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
 
@@ -79,6 +80,18 @@ public final class Main {
         System.out.println(text(url.openStream()) + text(new URL(url.toString()).openStream()));
         System.out.println(text(Main.class.getResourceAsStream("data.txt")));
         System.out.println(Main.class.getResource("absent.txt"));
+    }
+
+    static void resources(String[] names) throws Exception {
+        // The launcher asks the JDK for everything until it has listed the JDK's own resources.
+        Thread.sleep(1000);
+        ClassLoader loader = Main.class.getClassLoader();
+        for (String name : names) {
+            InputStream first = loader.getResourceAsStream(name);
+            System.out.println(name + " " + Collections.list(loader.getResources(name)).size()
+                    + " " + (loader.getResource(name) != null)
+                    + " " + (first == null ? null : text(first).hashCode()));
+        }
     }
 
     static void source(String[] args) throws Exception {
