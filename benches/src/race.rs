@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use classvault_test_support::Run;
 
 /// Each race gets about this long, within the bounds on its rounds.
-const TIME_PER_RACE: Duration = Duration::from_secs(30);
-const FEWEST_ROUNDS: usize = 9;
+const TIME_PER_RACE: Duration = Duration::from_secs(20);
+const FEWEST_ROUNDS: usize = 7;
 const MOST_ROUNDS: usize = 61;
 
 /// Does the work once, and gives how long it took and a result that all runners must agree on.
