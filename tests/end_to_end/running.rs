@@ -129,10 +129,11 @@ fn classes_have_the_vaults_signer_and_a_location() {
 
 #[test]
 fn the_bridge_passes_the_jvms_own_jni_checks() {
+    // Without -Xrs, the check also complains of signals that the test inherits as ignored.
     let outcome = with_vault()
         .open(
             "run",
-            "app.vault -J -Xcheck:jni -J -Xverify:all -- describe",
+            "app.vault -J -Xcheck:jni -J -Xrs -J -Xverify:all -- describe",
         )
         .outcome();
     assert_eq!(

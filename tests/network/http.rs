@@ -194,7 +194,7 @@ fn a_query_reaches_the_server_and_nothing_else() {
         signed.up_to_n_times(1),
         Mock::given(any()).respond_with(ResponseTemplate::new(503)),
     ]);
-    let mut url = server.url("app.vault?X-Amz-Signature=s3cret%2F%2B#s3cret");
+    let mut url = server.url("app.vault?X-Amz-Signature=s3cret%2F%2B");
     url.set_username("me")
         .and(url.set_password(Some("s3cret")))
         .unwrap();

@@ -20,9 +20,9 @@ fn a_plugin_is_loaded_swapped_and_unloaded_on_every_jdk() {
     for jdk in Jdk::all() {
         let sandbox = Sandbox::on(jdk);
         sandbox.write("g.vault", Files::greeter("one").vault("greeter", 1));
-        // JDK 8's own launcher does not pass the check.
+        // JDK 8's own launcher does not pass the check, nor does any without -Xrs under nohup.
         let check = if sandbox.jdk.release > 8 {
-            "-Xcheck:jni"
+            "-Xcheck:jni -Xrs"
         } else {
             ""
         };
