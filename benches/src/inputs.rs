@@ -153,7 +153,8 @@ pub fn class_names(jar: &Path) -> Vec<String> {
 /// The class path of a large Spring application.
 pub fn two_hundred_jars() -> Vec<PathBuf> {
     let starters = "web data-jpa security actuator webflux thymeleaf batch integration data-redis data-mongodb amqp \
-                    validation quartz mail websocket graphql hateoas oauth2-client data-rest web-services data-ldap freemarker";
+                    validation quartz mail websocket graphql hateoas oauth2-client data-rest web-services data-ldap freemarker \
+                    jersey data-cassandra data-elasticsearch";
     let coordinates: Vec<_> = starters
         .split_whitespace()
         .map(|name| format!("org.springframework.boot:spring-boot-starter-{name}:3.3.5"))
