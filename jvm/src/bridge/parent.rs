@@ -6,7 +6,7 @@ use classvault::name::{binary_name, directory_of};
 use classvault_providers::jdk::JavaHome;
 use foldhash::{HashMap, HashSet};
 use jni::errors::Result;
-use jni::objects::{JObject, JObjectArray};
+use jni::objects::{JObject, JObjectArray, JString};
 use jni::refs::Global;
 use jni::{Env, jni_sig, jni_str};
 use parking_lot::RwLock;
@@ -79,7 +79,9 @@ impl JdkParent {
                 jni_sig!((JString) -> JString),
                 &[(&key).into()],
             )?;
-            has_only_the_image &= value.l()?.is_null();
+            let value = env.cast_local::<JString>(value.l()?)?;
+            // The boot loader's path is there even when nothing was appended to it.
+            has_only_the_image &= value.is_null() || value.try_to_string(env)?.is_empty();
         }
         Ok(Self {
             module_by_package: env.new_global_ref(table.l()?)?,
