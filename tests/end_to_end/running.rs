@@ -174,6 +174,23 @@ fn class_path_is_followed_at_pack_time_and_never_at_run_time() {
     );
 }
 
+/// JDK 17 enters its `hsperfdata` folder as it boots. The window is short, so this takes many runs.
+#[test]
+fn a_relative_class_path_is_whole_whatever_the_booting_jvm_does() {
+    let sandbox = with_jar();
+    for number in 0..40 {
+        sandbox.write(format!("lib/{number}.jar"), zip([("a.txt", "")]));
+    }
+    let run = "run --class-path lib/*:app-1.2.jar --main app.Main";
+    std::thread::scope(|scope| {
+        for _ in 0..5 {
+            scope.spawn(|| {
+                (0..10).for_each(|_| assert_eq!(sandbox.classvault(run).succeeds(), "hello\n"))
+            });
+        }
+    });
+}
+
 #[test]
 fn stats_count_the_classes() {
     let outcome = with_vault()

@@ -7,7 +7,7 @@ use classvault::text::shown;
 use classvault::{Result, Stats, Url};
 use classvault_jvm::{Application, Launcher};
 use classvault_providers::jdk::JavaHome;
-use classvault_providers::open::Opener;
+use classvault_providers::open::{Opener, class_path_locations};
 use classvault_providers::profile::Recorder;
 use pollster::block_on;
 
@@ -61,6 +61,11 @@ pub struct Run {
 impl Run {
     pub fn run(mut self) -> Result<ExitCode> {
         let locations = locations(&self.location)?;
+        let class_path = self
+            .class_path
+            .as_deref()
+            .map(class_path_locations)
+            .transpose()?;
         let opener = Opener {
             allow_unsigned: self.allow_unsigned,
             ..self.access.opener_for(&locations)?
@@ -94,7 +99,8 @@ impl Run {
             on_exit: Some(Box::new(on_exit)),
         };
         // The opener goes with the closure, and so the reader keys are wiped before `main` runs.
-        let code = launcher.run(move || block_on(self.open(&opener, &locations, recorder)))?;
+        let code =
+            launcher.run(move || block_on(self.open(&opener, &locations, class_path, recorder)))?;
         Ok(ExitCode::from(code))
     }
 
@@ -102,14 +108,15 @@ impl Run {
         self,
         opener: &Opener,
         locations: &[Url],
+        class_path: Option<Vec<Url>>,
         recorder: Option<Recorder>,
     ) -> Result<Application> {
         let mut parts = Vec::new();
         for location in locations {
             parts.push(opener.open(location).await?);
         }
-        if let Some(paths) = &self.class_path {
-            parts.push(opener.open_class_path(paths).await?);
+        if let Some(locations) = class_path {
+            parts.push(opener.open_class_path_at(locations).await?);
         }
         if let Some(recorder) = recorder {
             for root in parts.iter_mut().flat_map(|part| &mut part.roots) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use classvault::{ClassSource, Content, Found};
 use classvault_providers::export::VirtualFile;
-use jni::objects::{JByteArray, JClass, JList, JMap, JObject, JObjectArray, JString};
+use jni::objects::{JByteArray, JClass, JClassLoader, JList, JMap, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, NativeMethod, native_method};
 
@@ -24,6 +24,7 @@ pub(crate) const METHODS: &[NativeMethod] = static_methods! {
     fn load_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
     fn find_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
     fn parent_may_have(mount: jlong, name: JString) -> [jboolean];
+    fn find_on_class_path(builtin: JClassLoader, name: JString) -> [java.util.Enumeration];
     fn find_resources(mount: jlong, name: JString, most: jint) -> [dev.classvault.internal.Resource[]];
     fn entry(mount: jlong, root: jint, path: JString, versioned: jboolean) -> [dev.classvault.internal.Resource];
     fn entries(mount: jlong, root: jint) -> [dev.classvault.internal.Resource[]];
@@ -116,6 +117,21 @@ fn parent_may_have<'local>(
     let (name, mount) = (string_of(env, &name)?, Mount::get(mount));
     let parent = mount.as_ref().and_then(|mount| mount.jdk_parent.as_ref());
     Ok(parent.map_or(Ok(true), |parent| parent.may_have_resource(env, &name))?)
+}
+
+fn find_on_class_path<'local>(
+    env: &mut Env<'local>,
+    _: JClass<'local>,
+    builtin: JClassLoader<'local>,
+    name: JString<'local>,
+) -> Outcome<JObject<'local>> {
+    let (method, signature) = (
+        jni::jni_str!("findResourcesOnClassPath"),
+        jni::jni_sig!((JString) -> java.util.Enumeration),
+    );
+    Ok(env
+        .call_method(&builtin, method, signature, &[(&name).into()])?
+        .l()?)
 }
 
 fn find_resources<'local>(

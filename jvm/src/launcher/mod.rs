@@ -51,6 +51,8 @@ impl Launcher {
     /// Boots the JVM on a new thread while `open` runs on this one, then runs `main` and waits for
     /// the application to end. Gives `java`'s exit code, unless `System.exit` ends the process first.
     ///
+    /// `open` must use no relative path: a booting JVM briefly changes the working directory.
+    ///
     /// A refusal or outage that `main` does not catch is an error here, like one from `open`.
     /// With `-XX:NativeMemoryTracking` it sets an environment variable, so no other thread may run.
     pub fn run(mut self, open: impl FnOnce() -> Result<Application>) -> Result<u8> {

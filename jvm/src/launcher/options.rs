@@ -114,7 +114,7 @@ impl Options {
         let all = [&before, &for_jvm, &after].into_iter().flatten();
         let all: Vec<_> = all.filter_map(|option| option.to_str()).collect();
         let agents = all.iter().filter_map(|it| it.strip_prefix("-javaagent:"));
-        let agents = agents.filter_map(|it| it.split('=').next().map(PathBuf::from));
+        let agents = agents.filter_map(|it| std::path::absolute(it.split('=').next()?).ok());
         let is_early = |option: &&str| RUNS_EARLY.iter().any(|start| option.starts_with(start));
         Ok(Self {
             agents: agents.collect(),

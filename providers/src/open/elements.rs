@@ -8,8 +8,10 @@ use classvault::limits::jar::MAX_CLASS_PATH_ROOTS;
 use classvault::text::shown;
 use classvault::{Error, ErrorKind, Manifest, Result, Url};
 
-/// The paths in a class path, with its wildcards expanded. An empty one is the working directory.
-pub(super) fn of_class_path(paths: &OsStr) -> Vec<PathBuf> {
+use crate::location::file_url;
+
+/// The locations in a class path, with its wildcards expanded. An empty one is the working directory.
+pub fn class_path_locations(paths: &OsStr) -> Result<Vec<Url>> {
     let mut elements = Vec::new();
     for element in env::split_paths(paths) {
         let element = Path::new(".").join(element);
@@ -19,7 +21,7 @@ pub(super) fn of_class_path(paths: &OsStr) -> Vec<PathBuf> {
             None => elements.push(element),
         }
     }
-    elements
+    elements.iter().map(|path| file_url(path)).collect()
 }
 
 /// In the file system's own order, which is the one that `java` uses.

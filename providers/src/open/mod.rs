@@ -9,6 +9,7 @@ mod opener;
 mod renamed;
 
 pub use archives::Rules;
+pub use elements::class_path_locations;
 pub use fetch::Stored;
 pub use opened::Opened;
 pub use opener::Opener;

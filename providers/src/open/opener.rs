@@ -3,7 +3,7 @@ use std::ffi::OsStr;
 use classvault::security::Trust;
 use classvault::{Result, Url};
 
-use super::{Opened, Rules, Stored};
+use super::{Opened, Rules, Stored, class_path_locations};
 use crate::keys::Keyring;
 use crate::remote::Remote;
 use crate::vault::{Release, Vault};
@@ -31,9 +31,14 @@ impl Opener {
 
     /// Opens a class path as `java -cp` does. No trust is required of it.
     pub async fn open_class_path(&self, paths: &OsStr) -> Result<Opened> {
+        self.open_class_path_at(class_path_locations(paths)?).await
+    }
+
+    /// The same for [`class_path_locations`], which no longer depend on the working directory.
+    pub async fn open_class_path_at(&self, locations: Vec<Url>) -> Result<Opened> {
         Ok(Opened {
             location: None,
-            roots: self.rules().class_path(paths).await?,
+            roots: self.rules().class_path(locations).await?,
             main_class: None,
             vault: None,
         })

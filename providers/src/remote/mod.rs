@@ -68,7 +68,16 @@ impl Default for Remote {
 
 impl Remote {
     /// Makes one, without touching the network or the disk.
-    pub fn new(options: RemoteOptions) -> Self {
+    pub fn new(mut options: RemoteOptions) -> Self {
+        // The working directory can change under our threads, as it does while a JVM boots.
+        for folder in [&mut options.cache_dir, &mut options.state_dir]
+            .into_iter()
+            .flatten()
+        {
+            if let Ok(absolute) = std::path::absolute(&folder) {
+                *folder = absolute;
+            }
+        }
         Self(Arc::new(Owner(Arc::new(Context {
             client: Client::default(),
             network: NetworkThread::default(),

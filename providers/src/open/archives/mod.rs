@@ -3,7 +3,6 @@
 mod admission;
 mod pin;
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::Path;
 use std::sync::Arc;
@@ -16,7 +15,7 @@ use foldhash::{HashMap, HashSet};
 use futures_util::{StreamExt, stream};
 use rayon::prelude::*;
 
-use super::elements::{self, too_many};
+use super::elements::too_many;
 use crate::directory::is_absence;
 use crate::jar::expected::tampered;
 use crate::location::{file_url, local_path, without_secrets};
@@ -40,10 +39,7 @@ pub struct Rules<'a> {
 
 impl Rules<'_> {
     /// Opens a class path as `java -cp` does. No trust is required of it.
-    pub async fn class_path(&self, paths: &OsStr) -> Result<Vec<Root>> {
-        let paths = elements::of_class_path(paths);
-        let locations = paths.iter().map(|path| file_url(path));
-        let locations = locations.collect::<Result<_>>()?;
+    pub async fn class_path(&self, locations: Vec<Url>) -> Result<Vec<Root>> {
         self.follow(None, locations, Demand::Nothing).await
     }
 

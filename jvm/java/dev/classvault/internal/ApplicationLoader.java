@@ -1,8 +1,10 @@
 package dev.classvault.internal;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HashSet;
@@ -44,12 +46,14 @@ final class ApplicationLoader extends SourceLoader {
 
     @Override
     public URL getResource(String name) {
-        URL inherited = parentMayHave(name) ? agents.getResource(name) : null;
-        if (inherited != null && agents.getParent().getResource(name) != null) {
-            return inherited;
+        if (!parentMayHave(name) || agents.getResource(name) == null) {
+            return findResource(name);
         }
-        URL own = findResource(name);
-        return own != null ? own : inherited;
+        try {
+            return getResources(name).nextElement();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
@@ -65,7 +69,12 @@ final class ApplicationLoader extends SourceLoader {
         if (urls.isEmpty()) {
             return Collections.enumeration(own);
         }
-        urls.addAll(Collections.list(agents.getParent().getResources(name)).size(), own);
+        // The JDK's application loader gives those of its modules, and then those of agents.
+        Enumeration<URL> ofAgents =
+                agents instanceof URLClassLoader
+                        ? ((URLClassLoader) agents).findResources(name)
+                        : Native.findOnClassPath(agents, name);
+        urls.addAll(urls.size() - Collections.list(ofAgents).size(), own);
         // The JAR of an agent that was given at the start is also one of our roots.
         Set<String> seen = new HashSet<>();
         for (int i = 0; i < urls.size(); i++) {
