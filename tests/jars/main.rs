@@ -1,4 +1,5 @@
 //! JARs, directories, their signatures and the trust rules, with the JDK as the oracle.
+#![cfg(feature = "test-python")]
 
 #[path = "../conformance/cases.rs"]
 mod cases;

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use classvault_test_support::{Run, Sandbox, empty_class, project, zip};
 
-use crate::cases::cases;
 use crate::support::{problems, text};
 
 static JARS: LazyLock<[(&str, Vec<u8>); 3]> = LazyLock::new(|| {
@@ -170,10 +169,11 @@ fn duplicate_classes_are_a_problem_only_if_they_differ() {
     );
 }
 
+#[cfg(feature = "test-python")]
 #[test]
 fn a_package_that_is_split_between_signers_is_a_problem_of_the_later_jar() {
     let sandbox = Sandbox::default();
-    let signed = cases(&sandbox.jdk).join("sign-rsa/good.jar");
+    let signed = crate::cases::cases(&sandbox.jdk).join("sign-rsa/good.jar");
     sandbox.write(
         "extra.jar",
         zip([("p/Extra.class", empty_class("p.Extra", "java.lang.Object"))]),
