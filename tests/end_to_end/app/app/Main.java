@@ -87,7 +87,8 @@ public final class Main {
         Thread.sleep(1000);
         ClassLoader loader = Main.class.getClassLoader();
         for (String name : names) {
-            InputStream first = loader.getResourceAsStream(name);
+            // Which module's descriptor comes first differs from run to run.
+            InputStream first = name.startsWith("module-info") ? null : loader.getResourceAsStream(name);
             System.out.println(name + " " + Collections.list(loader.getResources(name)).size()
                     + " " + (loader.getResource(name) != null)
                     + " " + (first == null ? null : text(first).hashCode()));
