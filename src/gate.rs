@@ -6,8 +6,8 @@ use bytes::Bytes;
 use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
 
-use crate::classfile::ClassFile;
-use crate::link::LinkageError;
+use crate::classfile::{ClassFile, FormatError};
+use crate::link::{LinkageError, check_up_to_name};
 use crate::name::{binary_name, class_file_path, is_binary_name, package_of};
 use crate::security::{CodeSource, ProtectionDomain, Signers};
 use crate::text::shown;
@@ -150,7 +150,7 @@ impl Gate {
     }
 
     /// Checks what the name and the class file alone decide, and gives the name.
-    fn check_class(&self, expected: Option<&str>, bytes: &[u8]) -> Result<String> {
+    fn check_class(&self, expected: Option<&str>, bytes: &Bytes) -> Result<String> {
         let failure = |kind, cause: String, remedy| {
             Error::new(
                 ErrorKind::Linkage(kind),
@@ -162,15 +162,20 @@ impl Gate {
         if let Some(name) = expected {
             self.check_name(name)?;
         }
-        let class = ClassFile::parse(bytes).map_err(|error| {
+        let malformed = |error: FormatError| {
             let cause = format!("is not a valid class file: {error}");
             failure(
                 LinkageError::ClassFormat,
                 cause,
                 "compile or fetch it again",
             )
-        })?;
+        };
+        let class = ClassFile::parse(bytes).map_err(malformed)?;
         let actual = binary_name(&class.name());
+        // As in HotSpot, a name is called wrong only in a file that is well-formed up to there.
+        if expected.map_or_else(|| !is_binary_name(&actual), |name| name != actual) {
+            check_up_to_name(&class, bytes).map_err(malformed)?;
+        }
         match expected {
             Some(name) if name != actual => Err(failure(
                 LinkageError::NoClassDefFound,

@@ -23,7 +23,7 @@ mod verify;
 pub use check::{Check, Problem, parse_name_list};
 pub(crate) use declaration::Declaration;
 pub(crate) use fault::{Failure, Fault, Finding};
-pub(crate) use format::check as check_format;
+pub(crate) use format::{check as check_format, check_up_to_name};
 pub(crate) use hierarchy::{Supertypes, check_supertypes};
 pub use linkage_error::LinkageError;
 pub use prepare::{StaticField, Value};

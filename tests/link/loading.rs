@@ -108,6 +108,22 @@ fn define_class_refuses_what_a_jvm_refuses() {
 }
 
 #[test]
+fn a_malformed_name_is_a_format_error_and_not_a_wrong_name() {
+    let loader = loader("app").build();
+    for (name, cause) in [
+        ("p.A;", "\"p/A;\" is not a class name"),
+        ("p..A", "\"p//A\" is not a class name"),
+        ("p.\0", "is not modified UTF-8"),
+        ("[I", "the name of an array"),
+    ] {
+        for expected in [Some("p.A"), None] {
+            let outcome = block_on(loader.define_class(expected, content(name), None));
+            assert_linkage(outcome, LinkageError::ClassFormat, cause);
+        }
+    }
+}
+
+#[test]
 fn racing_tasks_share_one_fetch_and_one_class_for_each_name() {
     const CLASSES: usize = 40;
     let name = |number: usize| format!("p.C{number}");

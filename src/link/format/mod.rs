@@ -42,11 +42,24 @@ pub(crate) fn check(name: &str, bytes: &Bytes, release: u16) -> Result<Declarati
             cause,
         ));
     }
-    if file.major_version() >= major_version(9) && file.access().has(Access::MODULE) {
+    if is_module(&file) {
         let cause = format_args!("{name} is a module, not a class");
         return Err(Fault::new(LinkageError::NoClassDefFound, name, cause));
     }
     Checker::new(&file, bytes).class().map_err(malformed)
+}
+
+/// The checks that HotSpot makes before it compares a class file's name with the expected one.
+#[cold]
+pub(crate) fn check_up_to_name(file: &ClassFile<'_>, bytes: &Bytes) -> Checked {
+    if is_module(file) {
+        return Ok(());
+    }
+    Checker::new(file, bytes).up_to_name().map(drop)
+}
+
+fn is_module(file: &ClassFile<'_>) -> bool {
+    file.major_version() >= major_version(9) && file.access().has(Access::MODULE)
 }
 
 fn objection_to_version(file: &ClassFile<'_>, release: u16) -> Option<String> {
@@ -95,9 +108,18 @@ impl<'a> Checker<'a> {
         Span::of(text, self.bytes)
     }
 
-    fn class(mut self) -> Checked<Declaration> {
+    /// Checks the constants, the class's flags and its name, and gives the flags.
+    fn up_to_name(&mut self) -> Checked<Access> {
         self.constants()?;
-        let access = self.class_flags(self.file.access(), self.file.header_offset())?;
+        let at = self.file.header_offset();
+        let access = self.class_flags(self.file.access(), at)?;
+        let is_array = self.file.raw_name().starts_with(b"[");
+        require(!is_array, at, "it has the name of an array")?;
+        Ok(access)
+    }
+
+    fn class(mut self) -> Checked<Declaration> {
+        let access = self.up_to_name()?;
         self.supertypes(access)?;
         Ok(Declaration {
             major_version: self.file.major_version(),
@@ -122,10 +144,9 @@ impl<'a> Checker<'a> {
         let objection = if interfaces
             .iter()
             .chain(&superclass)
-            .chain([&name])
             .any(|name| name.starts_with(b"["))
         {
-            "it or a supertype is an array".to_owned()
+            "a supertype is an array".to_owned()
         } else if superclass.is_none() && name != OBJECT {
             "it has no superclass".to_owned()
         } else if access.has(Access::INTERFACE) && superclass != Some(OBJECT) {
