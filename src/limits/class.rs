@@ -8,8 +8,8 @@ pub const MAX_HIERARCHY_DEPTH: usize = 100;
 pub const MAX_SUPERINTERFACES: usize = 4_000;
 
 /// The work that linking a class may take for each byte of its file. A step copies or compares one
-/// type, or follows one reference. A crafted method takes cubic time; no class in those JARs
-/// takes 30 steps a byte.
+/// type, follows one reference, or keeps one byte of text. A crafted method takes cubic time; no
+/// class in those JARs takes 30 steps a byte.
 pub const MAX_LINK_STEPS_PER_BYTE: usize = 2_000;
 
 /// The same for any one class, however large.

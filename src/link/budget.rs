@@ -29,6 +29,12 @@ impl Budget {
             .ok_or(Exhausted("steps to link"))?;
         Ok(())
     }
+
+    /// Pays a step a byte for copies of text. A class file can use one 64 KiB name in a million
+    /// places.
+    pub fn keep(&mut self, texts: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<(), Exhausted> {
+        self.spend(texts.into_iter().map(|text| text.as_ref().len()).sum())
+    }
 }
 
 impl Exhausted {

@@ -1,24 +1,69 @@
 //! Classes that no compiler writes: subroutines that break the rules, and input past the limits.
 
 use classvault::limits::class::MAX_HIERARCHY_DEPTH;
-use classvault::link::LinkageError;
-use classvault::{Content, ErrorKind, Result};
+use classvault::link::{Check, LinkageError};
+use classvault::{Content, ErrorKind, Result, Url};
+use classvault_providers::memory::MemorySource;
 use pollster::block_on;
 
 use crate::support::{assert_linkage, empty_classes, loader};
 
-/// Links a Java 5 class whose one method, `static void m()`, has this code.
+/// The constants by which the code of a [`class`] names `Runnable.run` and a missing `int` field.
+const RUN: u8 = 12;
+const MISSING_FIELD: u8 = 15;
+
+/// The Java 5 class `A`, whose static methods all have this descriptor and code.
+fn class(
+    source_file: &str,
+    descriptor: &str,
+    methods: u16,
+    max_locals: u16,
+    code: &[u8],
+) -> Vec<u8> {
+    let words = |words: &[u16]| Vec::from_iter(words.iter().flat_map(|word| word.to_be_bytes()));
+    let entry = |tag: u8, indices: &[u16]| [vec![tag], words(indices)].concat();
+    let text = |text: &str| [entry(1, &[text.len() as u16]), text.into()].concat();
+    let mut pool = vec![
+        text("A"),
+        entry(7, &[1]),
+        text("java/lang/Object"),
+        entry(7, &[3]),
+        text(descriptor),
+        text("Code"),
+        text("java/lang/Runnable"),
+        entry(7, &[7]),
+        text("run"),
+        text("()V"),
+        entry(12, &[9, 10]),
+        entry(11, &[8, 11]),
+        text("I"),
+        entry(12, &[9, 13]),
+        entry(9, &[2, 14]),
+        text("SourceFile"),
+        text(source_file),
+    ];
+    let first_name = pool.len() as u16 + 1;
+    pool.extend((0..methods).map(|number| text(&format!("m{number}"))));
+    let mut bytes = words(&[0xcafe, 0xbabe, 0, 49, first_name + methods]);
+    bytes.extend(pool.concat());
+    bytes.extend(words(&[0x21, 2, 4, 0, 0, methods]));
+    let length = code.len() as u16;
+    for name in first_name..first_name + methods {
+        bytes.extend(words(&[0x08, name, 5, 1]));
+        bytes.extend(words(&[6, 0, length + 12, 2, max_locals, 0, length]));
+        bytes.extend(code);
+        bytes.extend(words(&[0, 0]));
+    }
+    bytes.extend(words(&[1, 16, 0, 2, 17]));
+    bytes
+}
+
+/// Links a class whose one method takes nothing and has this code.
 fn link_method(max_locals: u16, code: &[u8]) -> Result<()> {
-    let mut bytes = b"\xca\xfe\xba\xbe\0\0\0\x31\0\x08\
-        \x01\0\x01A\x07\0\x01\x01\0\x10java/lang/Object\x07\0\x03\x01\0\x01m\x01\0\x03()V\x01\0\x04Code\
-        \0\x21\0\x02\0\x04\0\0\0\0\0\x01\0\x08\0\x05\0\x06\0\x01\0\x07"
-        .to_vec();
-    let length = u32::try_from(code.len()).unwrap();
-    bytes.extend((length + 12).to_be_bytes());
-    bytes.extend([2, max_locals].into_iter().flat_map(u16::to_be_bytes));
-    bytes.extend(length.to_be_bytes());
-    bytes.extend(code);
-    bytes.extend([0; 6]);
+    link(class("A.java", "()V", 1, max_locals, code))
+}
+
+fn link(bytes: Vec<u8>) -> Result<()> {
     let loader = loader("app").build();
     block_on(async {
         loader
@@ -29,17 +74,22 @@ fn link_method(max_locals: u16, code: &[u8]) -> Result<()> {
     })
 }
 
+const NOP: u8 = 0x00;
 const ICONST_0: u8 = 0x03;
 const FCONST_0: u8 = 0x0b;
 const ILOAD_1: u8 = 0x1b;
+const ALOAD_0: u8 = 0x2a;
 const ISTORE: u8 = 0x36;
 const ISTORE_1: u8 = 0x3c;
 const FSTORE_1: u8 = 0x44;
 const ASTORE_0: u8 = 0x4b;
+const POP: u8 = 0x57;
 const GOTO: u8 = 0xa7;
 const JSR: u8 = 0xa8;
 const RET: u8 = 0xa9;
 const RETURN: u8 = 0xb1;
+const GETSTATIC: u8 = 0xb2;
+const INVOKEINTERFACE: u8 = 0xb9;
 const WIDE: u8 = 0xc4;
 
 #[test]
@@ -72,6 +122,63 @@ fn a_method_whose_frames_would_fill_gigabytes_is_refused() {
         ErrorKind::OverLimit
     );
     link_method(u16::MAX, &code[wide_frame.len()..]).unwrap();
+}
+
+fn taking_a_class_with_a_name_of(length: usize) -> String {
+    format!("(L{};)V", "B".repeat(length))
+}
+
+#[test]
+fn a_long_name_is_not_kept_for_each_of_thousands_of_calls() {
+    let call = [ALOAD_0, INVOKEINTERFACE, 0, RUN, 1, 0];
+    let code = [call.repeat(10_000), vec![RETURN]].concat();
+    let with_name = |length| {
+        link(class(
+            "A.java",
+            &taking_a_class_with_a_name_of(length),
+            1,
+            1,
+            &code,
+        ))
+    };
+    with_name(100).unwrap();
+    assert_eq!(with_name(60_000).unwrap_err().kind(), ErrorKind::OverLimit);
+}
+
+#[test]
+fn a_long_name_is_not_kept_for_each_of_thousands_of_invalid_methods() {
+    let with_name = |length| {
+        link(class(
+            "A.java",
+            &taking_a_class_with_a_name_of(length),
+            5_000,
+            1,
+            &[NOP],
+        ))
+    };
+    assert_linkage(with_name(100), LinkageError::Verify, "runs past the end");
+    assert_eq!(with_name(60_000).unwrap_err().kind(), ErrorKind::OverLimit);
+}
+
+#[test]
+fn a_long_name_is_not_repeated_in_each_of_thousands_of_problems() {
+    let code = [
+        [GETSTATIC, 0, MISSING_FIELD, POP].repeat(5_000),
+        vec![RETURN],
+    ]
+    .concat();
+    let with_source_file = |name: &str| {
+        let files = [("A.class".to_owned(), class(name, "()V", 1, 0, &code))];
+        let source = MemorySource::new(Url::parse("memory:classes").unwrap(), files);
+        Check::new(&loader("app").source(source).build()).all()
+    };
+    let problems = with_source_file("A.java").unwrap();
+    assert_eq!(
+        Vec::from_iter(problems.iter().map(|problem| &*problem.cause)),
+        ["field int A.run is missing"]
+    );
+    let error = with_source_file(&"B".repeat(60_000)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::OverLimit);
 }
 
 #[test]

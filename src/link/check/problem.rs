@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::classfile::descriptor::show_member;
 use crate::classfile::{Code, decode};
+use crate::link::budget::Budget;
 use crate::link::{Fault, Finding};
 use crate::text::Printable;
 use crate::{Class, ErrorKind, Result};
@@ -109,30 +110,39 @@ pub(super) fn problems_in(class: &Arc<Class>, mut findings: Vec<Finding>) -> Res
     let (pool, methods) = (file.pool(), file.methods().collect::<Vec<_>>());
     let source = file
         .attribute("SourceFile")
-        .and_then(|attribute| pool.utf8(attribute.index().ok()?));
+        .and_then(|attribute| pool.utf8(attribute.index().ok()?))
+        .map(|name| decode(name).into_owned());
     let method_of = |finding: &Finding| finding.site.map(|(method, _)| method);
     findings.sort_by_key(method_of);
-    let mut problems = Vec::new();
+    let (mut problems, mut budget) = (Vec::new(), Budget::of(class));
     for group in findings.chunk_by(|a, b| method_of(a) == method_of(b)) {
         let method = method_of(&group[0]);
         let code = method.and_then(|position| Code::of(&methods[usize::from(position)], pool));
         let lines = code.map(|code| code.lines(pool)).unwrap_or_default();
-        let signature = method.map(|position| class.method(position).signature());
+        let member = method.map(|position| {
+            let signature = class.method(position).signature();
+            show_member(&decode(signature.name), signature.descriptor)
+        });
         let line_at = |(_, pc)| {
             lines[..lines.partition_point(|&[start, _]| start <= pc)]
                 .last()
                 .map(|&[_, line]| line)
         };
-        problems.extend(group.iter().map(|finding| {
-            Problem {
-                member: signature
-                    .map(|signature| show_member(&decode(signature.name), signature.descriptor)),
-                file: source.map(|name| decode(name).into_owned()),
+        for finding in group {
+            // Findings outside its methods grow with its supertypes, not with its own size.
+            if let Some(member) = &member {
+                let file = source.as_deref().unwrap_or_default();
+                let spent = budget.keep([class.name(), member, file, &finding.fault.cause]);
+                spent.map_err(|limit| limit.error(class.name()))?;
+            }
+            problems.push(Problem {
+                member: member.clone(),
+                file: source.clone(),
                 line: finding.site.and_then(line_at),
                 location: class.root_name(),
                 ..problem_loading(class.name(), &finding.fault)
-            }
-        }));
+            });
+        }
     }
     Ok(problems)
 }

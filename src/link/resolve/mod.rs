@@ -108,13 +108,12 @@ pub(super) async fn resolve(class: &Arc<Class>, loader: &ClassLoader) -> Result<
         budget: Budget::of(class),
         resolution: Resolution::default(),
     };
-    let over_limit = |limit: Exhausted| limit.error(class.name());
     let mut requests = Vec::new();
     for (position, method) in (0..u16::MAX).zip(file.methods()) {
         if let Some(code) = Code::of(&method, file.pool()) {
             resolver
                 .collect(position, &code, &mut requests)
-                .map_err(over_limit)?;
+                .map_err(|limit| limit.error(class.name()))?;
             for (pc, request) in requests.drain(..) {
                 let outcome = match resolver.answered.get(&request) {
                     Some(known) => *known,
@@ -125,7 +124,7 @@ pub(super) async fn resolve(class: &Arc<Class>, loader: &ClassLoader) -> Result<
                     opcode: request.opcode,
                     outcome,
                 };
-                resolver.note(used).map_err(over_limit)?;
+                resolver.resolution.uses.push(used);
             }
         }
     }
@@ -255,27 +254,13 @@ impl Resolver<'_> {
             Ok(target) => Ok(target),
             Err(failure) => Err(failure.into_fault()?),
         };
+        if let Err(fault) = &outcome {
+            let spent = self.budget.keep([&fault.cause]);
+            spent.map_err(|limit| limit.error(self.class.name()))?;
+        }
         let number = self.resolution.outcomes.len() as u32;
         self.resolution.outcomes.push(outcome);
         self.answered.insert(request, number);
         Ok(number)
-    }
-
-    #[inline]
-    fn note(&mut self, used: Use) -> Result<(), Exhausted> {
-        if let Err(fault) = self.resolution.outcome(&used) {
-            // A report repeats these names for each use, and a name can be 64 KiB long.
-            let user = self.class.method(used.site.0).signature();
-            let names = [
-                fault.cause.as_bytes(),
-                self.class.internal_name(),
-                user.name,
-                user.descriptor,
-            ];
-            self.budget
-                .spend(names.iter().map(|name| name.len()).sum())?;
-        }
-        self.resolution.uses.push(used);
-        Ok(())
     }
 }

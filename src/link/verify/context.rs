@@ -45,7 +45,7 @@ pub struct Context<'a> {
     pub budget: Budget,
     pub types: Vec<Type>,
     /// By position in the method, the numbers of the receiver's class and of the interface called.
-    pub interface_calls: BTreeMap<u16, [usize; 2]>,
+    interface_calls: BTreeMap<u16, [usize; 2]>,
     /// By constant pool index, the types of a class constant or descriptor. Empty until first used.
     parsed: Vec<Types>,
     numbers: HashMap<Cow<'a, [u8]>, Type>,
@@ -210,6 +210,14 @@ impl<'a> Context<'a> {
         self.numbers.insert(name.clone(), numbered);
         self.names.push((name, outcome));
         numbered
+    }
+
+    /// Notes that this instruction calls an interface on a class, both given by number.
+    pub fn note_interface_call(&mut self, numbers: [usize; 2]) -> Step {
+        self.budget
+            .keep(numbers.map(|number| &self.names[number].0))?;
+        self.interface_calls.insert(self.pc, numbers);
+        Ok(())
     }
 
     /// The interface calls of the method that has just been verified.

@@ -179,9 +179,7 @@ impl<'a> Machine<'_, 'a> {
                 if let Some(numbers) =
                     numbers.filter(|_| ![call.owner, Type::OBJECT].contains(&receiver))
                 {
-                    self.context
-                        .interface_calls
-                        .insert(self.context.pc, numbers.into());
+                    self.context.note_interface_call(numbers.into())?;
                 }
             }
             INVOKEVIRTUAL => {

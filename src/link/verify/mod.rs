@@ -135,6 +135,8 @@ async fn methods<'a>(context: &mut Context<'a>, file: &ClassFile<'a>) -> Result<
                 Stop::Failed(failure) => failure.into_fault()?,
                 Stop::Exhausted(exhausted) => return Err(exhausted.error(class.name())),
             };
+            let spent = context.budget.keep([&fault.cause]);
+            spent.map_err(|limit| limit.error(class.name()))?;
             verdict.findings.push(Finding {
                 site: Some((position, pc)),
                 fault,
