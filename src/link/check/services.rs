@@ -8,14 +8,16 @@ use crate::{ClassLoader, Result, Root};
 
 /// The names in a file such as those in `META-INF/services`: one a line, with `#` comments.
 pub fn parse_name_list(bytes: &[u8], origin: impl Display) -> Result<Vec<String>> {
-    let lines = decode(bytes, origin)?.split(['\r', '\n']);
-    let names = lines
-        .filter_map(|line| line.split('#').next())
-        .map(str::trim);
-    Ok(names
-        .filter(|name| !name.is_empty())
-        .map(str::to_owned)
-        .collect())
+    // `ServiceLoader` accepts a comment in any encoding, such as a licence in Latin-1.
+    let mut uncommented = Vec::new();
+    for line in bytes.split(|byte| matches!(byte, b'\r' | b'\n')) {
+        uncommented.extend(line.iter().take_while(|&&byte| byte != b'#'));
+        uncommented.push(b'\n');
+    }
+    // The whole file tells best what it is instead.
+    let text = decode(&uncommented, &origin).or_else(|_| decode(bytes, &origin))?;
+    let names = text.lines().map(str::trim).filter(|name| !name.is_empty());
+    Ok(names.map(str::to_owned).collect())
 }
 
 /// The root's providers of each service that `loader` knows. Nobody can ask for any other service,
@@ -34,4 +36,17 @@ pub(super) async fn providers(root: &Root, loader: &ClassLoader) -> Result<Vec<S
         }
     }
     Ok(classes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_names_must_be_utf_8() {
+        let list = b"# \xa9 Caf\xe9\r\n p.A # \xff\r\rp.\xc3\xa9";
+        assert_eq!(parse_name_list(list, "list").unwrap(), ["p.A", "p.\u{e9}"]);
+        let error = parse_name_list(b"p.Caf\xe9", "list").unwrap_err();
+        assert_eq!(error.reason(), "is not UTF-8 text");
+    }
 }
