@@ -80,8 +80,9 @@ impl Entry {
         if self.resources.is_some() && self.packages.is_none() {
             return Err(mistake("resources", "limits nothing without `packages`"));
         }
-        let is_path =
-            |it: &&String| !it.starts_with('/') && !it.trim_end_matches('*').contains('*');
+        let is_path = |it: &&String| {
+            !it.starts_with('/') && !it.strip_suffix('*').unwrap_or(it).contains('*')
+        };
         if let Some(bad) = self.resources.iter().flatten().find(|it| !is_path(it)) {
             let cause = format!("{bad:?} is not of the form web/index.html or web/*");
             return Err(mistake("resources", &cause));

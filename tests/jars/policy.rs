@@ -120,6 +120,10 @@ fn a_mistake_in_a_policy_is_an_error_and_never_a_wider_trust() {
             format!("{pinned}packages = []\nresources = ['*.xml']"),
             "signer 1: resources",
         ),
+        (
+            format!("{pinned}packages = []\nresources = ['web/**']"),
+            "\"web/**\" is not of the form",
+        ),
         (format!("{pinned}subject = 'CN=rsa'"), "must say who signs"),
         (
             "authorities = ['{certs}/root-ca.pem']".into(),
