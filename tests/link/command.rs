@@ -114,6 +114,10 @@ fn reachable_follows_calls_lambdas_and_services_but_not_dead_code() {
         summary(&sandbox, "app.jar --against lib-1.jar --main app.Typo"),
         set(["app.Typo:null NoClassDefFoundError"])
     );
+    assert_eq!(
+        summary(&sandbox, "app.jar --against lib-2.jar --main app/Main"),
+        set(expected)
+    );
     sandbox
         .classvault("check lib-1.jar --reachable")
         .fails(2, "name a class with --main");

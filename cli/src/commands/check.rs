@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
 use classvault::link::{self, Problem, parse_name_list};
+use classvault::name::binary_name;
 use classvault::text::{Printable, read_small_file};
 use classvault::{ClassLoader, Error, ErrorKind, Result, Root};
 use classvault_providers::jdk::JavaHome;
@@ -166,15 +167,9 @@ impl Check {
         check: &link::Check<'_>,
         program: &Program,
     ) -> Result<Vec<String>> {
-        let mut classes = self.main.clone();
-        if classes.is_empty() {
-            classes.extend(
-                program
-                    .main_class
-                    .as_ref()
-                    .map(|name| name.replace('/', ".")),
-            );
-        }
+        let default = program.main_class.iter().filter(|_| self.main.is_empty());
+        let main_classes = self.main.iter().chain(default);
+        let mut classes: Vec<_> = main_classes.map(|name| binary_name(name)).collect();
         classes.extend(check.service_providers().await?);
         if classes.is_empty() {
             let cause = "finds no main class and no service provider to start from";
