@@ -1,16 +1,13 @@
-//! Keys and certificates as people save them, and what a file of the wrong kind really is.
+//! What a file of the wrong kind really is.
 
 use std::fmt;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use der::Decode;
 use dsa::pkcs8::PrivateKeyInfoRef;
 use memchr::memmem;
 use x509_cert::spki::SubjectPublicKeyInfoRef;
-use zeroize::Zeroizing;
 
-use super::Certificate;
+use super::{Certificate, pem_blocks};
 use crate::{Error, ErrorKind};
 
 /// The DER of the identifier of X25519 (RFC 8410), the algorithm of readers' keys.
@@ -20,23 +17,6 @@ const PKCS12_START: &[u8] = b"\x02\x01\x03\x30";
 
 /// How a private key in DER goes on, as `openssl pkey` writes RSA (RFC 8017) and EC (RFC 5915).
 const BARE_KEY_STARTS: [&[u8]; 2] = [b"\x02\x01\x00\x02", b"\x02\x01\x01\x04"];
-
-/// The contents of the PEM blocks with this label, in order. Text around them, a byte order mark,
-/// indentation and any line ending are allowed. If one of them is damaged, there are none.
-pub fn pem_blocks(bytes: &[u8], label: &str) -> Vec<Zeroizing<Vec<u8>>> {
-    let [begin, end] = ["BEGIN", "END"].map(|word| format!("-----{word} {label}-----"));
-    let starts = memmem::find_iter(bytes, &begin).map(|at| &bytes[at + begin.len()..]);
-    // The `pem` crate would leave copies of a private key behind, unwiped.
-    let decode = |rest: &[u8]| {
-        let mut text = Zeroizing::new(rest[..memmem::find(rest, end.as_bytes())?].to_vec());
-        text.retain(|byte| !byte.is_ascii_whitespace());
-        let mut der = Zeroizing::new(Vec::new());
-        BASE64_STANDARD.decode_vec(&*text, &mut der).ok()?;
-        Some(der)
-    };
-    let blocks: Option<_> = starts.map(decode).collect();
-    blocks.unwrap_or_default()
-}
 
 /// Says what a file is, when it is not what an option needs. `remedy` says what is needed.
 pub fn wrong_file(origin: impl fmt::Display, bytes: &[u8], remedy: impl fmt::Display) -> Error {
@@ -162,32 +142,5 @@ impl fmt::Display for FileKind {
             Self::OtherText => "text with no key or certificate in it",
             Self::OtherData => "neither a key nor a readable certificate",
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const BLOCK: &str = "-----BEGIN X-----\nAAEC\nAw==\n-----END X-----\n";
-
-    #[test]
-    fn pem_is_read_as_people_save_it() {
-        for text in [
-            BLOCK.replace('\n', "\r\n"),
-            BLOCK.replace('\n', " \n\n    "),
-            format!("\u{feff}{}", BLOCK.trim_end()),
-            format!("Bag Attributes\n{BLOCK}more"),
-        ] {
-            let blocks = pem_blocks(text.as_bytes(), "X");
-            assert_eq!(blocks, [vec![0, 1, 2, 3].into()], "{text:?}");
-        }
-    }
-
-    #[test]
-    fn one_damaged_block_spoils_the_file() {
-        let text = format!("{BLOCK}{}", &BLOCK[..22]);
-        assert!(pem_blocks(text.as_bytes(), "X").is_empty());
-        assert_eq!(FileKind::of(text.as_bytes()), FileKind::DamagedPem);
     }
 }
