@@ -62,6 +62,12 @@ pub fn shown(location: &Url) -> String {
     }
 }
 
+/// Whether `text` is the pattern, in which a final `*` stands for any ending.
+pub(crate) fn matches_pattern(pattern: &str, text: &str) -> bool {
+    let start = pattern.strip_suffix('*');
+    start.map_or(pattern == text, |start| text.starts_with(start))
+}
+
 /// Reads a key, certificate, policy or similar file of at most `limit` bytes. It may be a pipe.
 pub fn read_small_file(path: &Path, limit: u64) -> Result<Zeroizing<Vec<u8>>> {
     // Room for any secret from the start, because growing would leave copies behind.

@@ -3,6 +3,9 @@
 use super::decode;
 use crate::name::binary_name;
 
+/// The most that an array type may have (JVMS 4.3.2).
+pub const MAX_DIMENSIONS: usize = 255;
+
 /// The types in a descriptor, each as a field descriptor or `V`. A method's result comes last.
 pub fn types(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {

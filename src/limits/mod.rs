@@ -10,5 +10,5 @@ pub mod vault;
 pub const MAX_CREDENTIAL_FILE_BYTES: u64 = 4 << 20;
 
 /// An entry that is read whole rather than streamed. The largest classes in real JARs are about
-/// 2 MiB, and the manifest of a signed JAR with 500,000 entries about 60 MiB.
+/// 2 MiB; a compressed JAR inside a JAR can be far larger.
 pub const MAX_WHOLE_ENTRY_BYTES: u64 = 128 << 20;

@@ -1,4 +1,4 @@
-//! The two ways in which loading and linking fail.
+//! The ways in which loading and linking fail.
 
 use std::fmt::Display;
 use std::sync::Arc;

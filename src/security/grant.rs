@@ -2,7 +2,7 @@ use foldhash::HashSet;
 
 use super::Permissions;
 use crate::name::{ancestors, binary_name, covers, directory_of, package_of};
-use crate::text::shown;
+use crate::text::{matches_pattern, shown};
 use crate::{ClassSource, Error, ErrorKind, Result};
 
 /// What describes a JAR and configures nothing. A final `*` stands for any text.
@@ -84,7 +84,7 @@ impl Grant {
         }
         let service = base.strip_prefix("META-INF/services/");
         if self.has_package(service.map_or(&*package, package_of))
-            || self.resources.iter().any(|it| matches(it, base))
+            || self.resources.iter().any(|it| matches_pattern(it, base))
         {
             return Ok(());
         }
@@ -104,13 +104,8 @@ impl Grant {
 
 fn is_metadata(path: &str) -> bool {
     let extension = path.rsplit('.').next().unwrap_or_default();
-    METADATA.iter().any(|it| matches(it, path))
+    METADATA.iter().any(|it| matches_pattern(it, path))
         || (directory_of(path) == "META-INF" && SIGNATURE_EXTENSIONS.contains(&extension))
-}
-
-fn matches(pattern: &str, path: &str) -> bool {
-    let start = pattern.strip_suffix('*');
-    start.map_or(pattern == path, |start| path.starts_with(start))
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use crate::classfile::descriptor::show_member;
 use crate::classfile::{Code, decode};
 use crate::link::budget::Budget;
 use crate::link::{Fault, Finding};
-use crate::text::Printable;
+use crate::text::{Printable, matches_pattern};
 use crate::{Class, ErrorKind, Result};
 
 /// One place where linking fails. Problems sort by error and cause, so that like ones are adjacent.
@@ -69,10 +69,7 @@ impl Problem {
     pub(super) fn matches(&self, pattern: &str) -> bool {
         [&self.class, &self.target, self.error]
             .iter()
-            .any(|name| match pattern.strip_suffix('*') {
-                Some(prefix) => name.starts_with(prefix),
-                None => *name == pattern,
-            })
+            .any(|name| matches_pattern(pattern, name))
     }
 }
 

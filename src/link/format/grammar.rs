@@ -1,8 +1,7 @@
 //! Text, names and descriptors (JVMS 4.2, 4.3, 4.4.7).
 
+use crate::classfile::descriptor::{MAX_DIMENSIONS, element};
 use crate::link::declaration::{CLASS_INITIALIZER, CONSTRUCTOR};
-
-const MAX_DIMENSIONS: usize = 255;
 
 /// Whether `text` is modified UTF-8. Up to Java 1.3, a character could take more bytes than needed.
 pub fn is_modified_utf8(text: &[u8], allow_overlong: bool) -> bool {
@@ -84,7 +83,7 @@ impl Grammar {
 
     /// What follows the field descriptor that `text` starts with.
     fn after_type(self, text: &[u8]) -> Option<&[u8]> {
-        let element = crate::classfile::descriptor::element(text);
+        let element = element(text);
         if text.len() - element.len() > MAX_DIMENSIONS {
             return None;
         }

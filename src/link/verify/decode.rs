@@ -4,6 +4,7 @@ use super::execute::Machine;
 use super::members::{Call, FieldAccess};
 use super::types::Type;
 use super::{Step, reject};
+use crate::classfile::descriptor::MAX_DIMENSIONS;
 use crate::classfile::opcode::*;
 use crate::classfile::{Constant, Instruction, Switch};
 
@@ -15,7 +16,6 @@ const D: Type = Type::DOUBLE;
 pub const ANY: Type = Type::OBJECT;
 /// The order in which each family lists its types.
 const FAMILY: [Type; 8] = [I, L, F, D, ANY, Type::BYTE, Type::CHAR, Type::SHORT];
-const MAX_DIMENSIONS: usize = 255;
 
 /// What touches this is inlined into the drivers' loops, so that it never passes through memory.
 #[derive(Clone, Copy)]
