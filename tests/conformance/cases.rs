@@ -11,15 +11,15 @@ use classvault_test_support::{Jdk, Run, cached, project};
 pub fn cases(jdk: &Jdk) -> PathBuf {
     let kit = project("tests/conformance");
     let mut hasher = DefaultHasher::new();
-    fs::read(jdk.home.join("release"))
-        .unwrap()
-        .hash(&mut hasher);
+    // Two builds of one release may answer differently, and an update may keep the folder.
+    let launcher = fs::metadata(jdk.program("java")).unwrap();
+    (&jdk.home, launcher.modified().unwrap()).hash(&mut hasher);
     for file in walkdir::WalkDir::new(&kit).sort_by_file_name() {
         let path = file.unwrap().into_path();
-        if path
+        let is_source = path
             .extension()
-            .is_some_and(|it| it == "py" || it == "java")
-        {
+            .is_some_and(|it| it == "py" || it == "java");
+        if is_source || path.ends_with("make-cases") {
             fs::read(path).unwrap().hash(&mut hasher);
         }
     }
