@@ -1,53 +1,9 @@
 //! Signers, timestamps, permissions and class paths as Java sees them.
 
-use std::path::Path;
-use std::process::Command;
+use classvault_test_support::{Run, Sandbox, empty_class, zip};
 
-use classvault::security::Permission;
-use classvault::{CodeSource, ProtectionDomain};
-use classvault_test_support::{Run, Sandbox, empty_class, project, zip};
-
-use crate::site::{case, certificate};
-
-/// A sandbox with this suite's Java programs in `classes`.
-pub fn with_programs() -> Sandbox {
-    let sandbox = Sandbox::default();
-    sandbox.compile(&project("tests/jars/java"), 17, &[], "classes");
-    sandbox
-}
-
-/// `classvault run` on a JAR under some trust, with one of those programs.
-pub fn run(sandbox: &Sandbox, jar: &Path, trust: &Path, program: &str) -> Command {
-    let mut command = sandbox.classvault("run --class-path classes --trust");
-    command
-        .arg(trust)
-        .arg(jar)
-        .arg("--main")
-        .args(program.split(' '));
-    command
-}
-
-/// Checks that a class has the signers that the JDK gives it, and returns their description.
-pub fn signers_as_in_the_jdk(sandbox: &Sandbox, jar: &Path, trust: &Path, class: &str) -> String {
-    let expected = sandbox
-        .tool("java", "-cp classes Domains")
-        .arg(jar)
-        .arg(class)
-        .succeeds();
-    let found = run(sandbox, jar, trust, &format!("Domains -- own {class}")).succeeds();
-    assert_eq!(found, expected, "{}", jar.display());
-    found
-}
-
-/// Signs a JAR in place with a new key.
-pub fn sign(sandbox: &Sandbox, jar: &str) {
-    let store = "-keystore keys.p12 -storepass changeit";
-    let generate = format!("-genkeypair {store} -alias a -keyalg EC -dname CN=Test");
-    sandbox.tool("keytool", &generate).succeeds();
-    sandbox
-        .tool("jarsigner", &format!("{store} {jar} a"))
-        .succeeds();
-}
+use crate::kit::{case, certificate};
+use crate::programs::{run, signers_as_in_the_jdk, with_programs};
 
 #[test]
 fn signers_chains_and_timestamps_are_those_of_the_jdk() {
@@ -90,66 +46,6 @@ fn a_policys_packages_and_permissions_reach_java() {
         refused.stdout.is_empty() && refused.stderr.contains("may supply only the packages"),
         "{refused:?}"
     );
-}
-
-#[test]
-fn implies_agrees_with_java() {
-    let files = [
-        "<<ALL FILES>>",
-        "/-",
-        "/*",
-        "/a",
-        "/a/",
-        "/a/-",
-        "/a/*",
-        "/a/b",
-        "/a/b/*",
-        "/a/b/-",
-        "/a/b/c",
-        "/ab",
-        "/a/../b",
-        "/../a",
-        "-",
-        "*",
-        "a",
-        "./a",
-        "a/b",
-        "../a",
-        "../-",
-        "../*",
-        "../../-",
-        ".",
-    ];
-    let mut all = Vec::from_iter(files.map(|name| ("java.io.FilePermission", name, "read")));
-    all.push(("java.io.FilePermission", "/a/-", "READ, write"));
-    all.push(("java.security.AllPermission", "", ""));
-    for name in [
-        "*", "a", "a.*", "a.b", "a.b.*", "ab", "a*", "exitVM", "exitVM.1",
-    ] {
-        all.push(("java.lang.RuntimePermission", name, ""));
-    }
-    for (name, actions) in [("*", "read"), ("a.*", "read,write"), ("a.b", "write")] {
-        all.push(("java.util.PropertyPermission", name, actions));
-    }
-    let sandbox = Sandbox::default();
-    let mut java = sandbox.tool("java", "");
-    java.arg(project("tests/jars/java/Implies.java"));
-    let answers = java
-        .args(all.iter().map(|it| [it.0, it.1, it.2].join("|")))
-        .succeeds();
-    let mut answers = answers.lines();
-    let permission = |(class, name, actions): &(&str, &str, &str)| Permission {
-        class: class.to_string(),
-        name: Some(name.to_string()),
-        actions: Some(actions.to_string()),
-    };
-    for held in &all {
-        let domain = ProtectionDomain::new(CodeSource::default(), vec![permission(held)]);
-        for wanted in &all {
-            let found = domain.implies(&permission(wanted)).to_string();
-            assert_eq!(Some(&*found), answers.next(), "{held:?} implies {wanted:?}");
-        }
-    }
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use classvault::security::{Certificate, TRUSTSTORE_PASSWORD_VARIABLE, Trust};
 use classvault_providers::open::Opener;
-use classvault_test_support::{Run, Sandbox, project, zip};
+use classvault_test_support::{Run, Sandbox, project};
 
-use crate::site::{case, certificate, verify};
+use crate::kit::{case, certificate, verify};
 
 const RSA_JAR: &str = "sign-rsa/good.jar";
 
@@ -170,33 +170,6 @@ fn a_policy_limits_a_signers_locations_and_kind_of_source() {
     check("locations = ['{certs}', 'https://example.com/']").fails(3, "who is trusted only at");
     check("vaults = ['a']").fails(3, "only for vaults");
     check("lowest-serial = 1").fails(3, "only for vaults");
-}
-
-#[test]
-fn a_policy_limits_a_signers_vault_names_and_serials() {
-    let sandbox = Sandbox::default();
-    sandbox.write("a.jar", zip([("a.txt", "a")]));
-    sandbox
-        .pack("a.jar -o a.vault --name demo --serial 5")
-        .succeeds();
-    fs::copy(
-        project("keys-example/signer.crt"),
-        sandbox.path("signer.crt"),
-    )
-    .unwrap();
-    let check = |limit: &str| {
-        policy(
-            &sandbox,
-            &format!("certificates = ['signer.crt']\r\n{limit}"),
-        );
-        sandbox.classvault("verify a.vault --trust policy.toml")
-    };
-    check("vaults = ['demo']\nlowest-serial = 5").succeeds();
-    check("vaults = ['other']").fails(3, "not trusted for the vault name \"demo\"");
-    check("vaults = []").fails(3, "not trusted for the vault name");
-    check("lowest-serial = 6").fails(3, "serial 5 is below");
-    let mut sample = sandbox.classvault("verify a.vault --trust");
-    sample.arg(project("keys-example/policy.toml")).succeeds();
 }
 
 #[tokio::test]

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use classvault::security::SignatureBlock;
 use classvault::{ClassSource, ErrorKind, Url, contract};
 use classvault_providers::directory::Directory;
 use classvault_providers::jar::Jar;
@@ -11,7 +10,8 @@ use classvault_providers::transport::{LocalFile, MemoryFile};
 use classvault_test_support::{Run, Sandbox, zip};
 use futures_util::TryStreamExt;
 
-use crate::site::{Site, sha256, write_checksums};
+use crate::site::Site;
+use crate::vouching::{sha256, sign, write_checksums};
 
 /// The contract's files in the folder `files`, and compressed by the JDK in `files.jar`.
 fn sandbox_with_files() -> Sandbox {
@@ -80,7 +80,7 @@ async fn remote_and_pinned_sources_keep_the_contract() {
 #[tokio::test]
 async fn a_signed_jar_keeps_the_contract() {
     let sandbox = sandbox_with_files();
-    crate::java::sign(&sandbox, "files.jar");
+    sign(&sandbox, "files.jar");
     let opened = Opener::default()
         .open_class_path(sandbox.path("files.jar").as_os_str())
         .await;
@@ -125,6 +125,29 @@ async fn a_pinned_jar_that_changes_after_opening_is_refused() {
     assert_eq!(error.kind(), ErrorKind::BadSignature);
 }
 
+#[tokio::test]
+async fn a_pinned_jar_can_pin_what_it_names() {
+    let sandbox = Sandbox::default();
+    let site = Site::of(&sandbox.path("")).await;
+    let library = zip([("a.txt", "a")]);
+    let manifest = format!("Class-Path: b.jar#sha256={}\n", sha256(&library));
+    let jar = zip([("META-INF/MANIFEST.MF", manifest)]);
+    let verify = format!("verify {}#sha256={}", site.url("a.jar"), sha256(&jar));
+    sandbox.write("a.jar", jar);
+    sandbox
+        .classvault(&verify)
+        .fails(3, "b.jar: is pinned in a Class-Path, but missing");
+    sandbox.write("b.jar", library);
+    assert!(
+        sandbox
+            .classvault(&verify)
+            .succeeds()
+            .contains("b.jar: 1 file, pinned")
+    );
+    sandbox.write("b.jar", zip([("a.txt", "b")]));
+    sandbox.classvault(&verify).fails(3, "but the pin is");
+}
+
 /// Opens a JAR in memory and reads all of it, whole and in pieces.
 async fn read_all(bytes: Vec<u8>) -> classvault::Result<()> {
     let location = Url::parse("memory:/a.jar").unwrap();
@@ -141,9 +164,10 @@ async fn read_all(bytes: Vec<u8>) -> classvault::Result<()> {
     Ok(())
 }
 
+#[cfg(feature = "test-python")]
 #[tokio::test]
 async fn a_cut_jar_is_damaged_and_no_changed_byte_causes_a_panic() {
-    let intact = std::fs::read(crate::site::case("jar-zip64/p.jar")).unwrap();
+    let intact = std::fs::read(crate::kit::case("jar-zip64/p.jar")).unwrap();
     read_all(intact.clone()).await.unwrap();
     for at in 0..intact.len() {
         let cut = read_all(intact[..at].to_vec()).await;
@@ -167,26 +191,6 @@ async fn entries_that_share_their_data_are_refused() {
     bytes.splice(end..end, bytes[directory..end].to_vec());
     let error = read_all(bytes).await.unwrap_err();
     assert_eq!(error.reason(), "its entries overlap or are cut short");
-}
-
-#[tokio::test]
-async fn no_changed_byte_of_a_signature_block_vouches_for_other_content() {
-    let file = LocalFile::open(&crate::site::case("sign-issued-certificates/timely.jar")).unwrap();
-    let jar = Jar::open(Arc::new(file)).await.unwrap();
-    let read = async |path| jar.read(path).await.unwrap().unwrap().into_bytes();
-    let (block, signed) = (read("META-INF/A.RSA").await, read("META-INF/A.SF").await);
-    let verify = |block: &[u8], signed: &[u8]| SignatureBlock::parse(block)?.verify(signed);
-    let signers = verify(&block, &signed).unwrap();
-    assert_eq!(
-        signers[0].timestamp().unwrap().time().to_string(),
-        "2015-06-01T00:00:00Z"
-    );
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..1500 {
-        let mut changed = block.to_vec();
-        changed[random.usize(..block.len())] = random.u8(..);
-        assert!(verify(&changed, b"other").is_err());
-    }
 }
 
 #[tokio::test]

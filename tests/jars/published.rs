@@ -10,7 +10,7 @@ use classvault_providers::jar::Jar;
 use classvault_providers::transport::LocalFile;
 use classvault_test_support::{Run, Sandbox, maven, zip};
 
-use crate::java::{run, signers_as_in_the_jdk, with_programs};
+use crate::programs::{run, signers_as_in_the_jdk, with_programs};
 
 const BCPROV: &str = "org.bouncycastle:bcprov-jdk18on:1.81";
 const JGIT: &str = "org.eclipse.jgit:org.eclipse.jgit:7.3.0.202506031305-r";

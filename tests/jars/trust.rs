@@ -3,9 +3,11 @@
 use std::fs;
 
 use classvault::Url;
-use classvault_test_support::{Run, Sandbox, zip};
+use classvault_test_support::{Run, Sandbox};
 
-use crate::site::{Site, case, certificate, sha256, verify, write_checksums};
+use crate::kit::{case, certificate, verify};
+use crate::site::Site;
+use crate::vouching::{sha256, write_checksums};
 
 /// `classvault run` with the probe, which takes these steps in the launcher's loader.
 fn probe(sandbox: &Sandbox, arguments: &str, steps: &str) -> std::process::Command {
@@ -211,29 +213,6 @@ async fn what_a_class_path_names_passes_the_same_rule() {
         verify("unsigned").fails(3, "unsigned.jar: is not signed");
         assert!(!verify("missing").succeeds().contains(';'));
     }
-}
-
-#[tokio::test]
-async fn a_pinned_jar_can_pin_what_it_names() {
-    let sandbox = Sandbox::default();
-    let site = Site::of(&sandbox.path("")).await;
-    let library = zip([("a.txt", "a")]);
-    let manifest = format!("Class-Path: b.jar#sha256={}\n", sha256(&library));
-    let jar = zip([("META-INF/MANIFEST.MF", manifest)]);
-    let verify = format!("verify {}#sha256={}", site.url("a.jar"), sha256(&jar));
-    sandbox.write("a.jar", jar);
-    sandbox
-        .classvault(&verify)
-        .fails(3, "b.jar: is pinned in a Class-Path, but missing");
-    sandbox.write("b.jar", library);
-    assert!(
-        sandbox
-            .classvault(&verify)
-            .succeeds()
-            .contains("b.jar: 1 file, pinned")
-    );
-    sandbox.write("b.jar", zip([("a.txt", "b")]));
-    sandbox.classvault(&verify).fails(3, "but the pin is");
 }
 
 #[tokio::test]

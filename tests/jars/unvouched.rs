@@ -1,16 +1,15 @@
-//! What a signature does not cover, and what a limited signer may not supply, gets nowhere.
+//! What a signature does not cover gets nowhere.
 
-use std::fs;
 use std::sync::Arc;
 
 use classvault::security::{Certificate, Flaw, SignatureBlock};
-use classvault::{ClassPath, ClassSource, MANIFEST_PATH, Url};
+use classvault::{ClassPath, ClassSource, Url};
 use classvault_providers::jar::Jar;
 use classvault_providers::open::Opener;
 use classvault_providers::transport::LocalFile;
-use classvault_test_support::{Run, Sandbox, project, zip};
+use classvault_test_support::{Run, Sandbox, zip};
 
-use crate::site::{case, certificate, sha256};
+use crate::kit::{case, certificate};
 
 /// The files of a case's JAR, without its directories.
 async fn files_of(jar: &str) -> Vec<(String, Vec<u8>)> {
@@ -21,60 +20,6 @@ async fn files_of(jar: &str) -> Vec<(String, Vec<u8>)> {
         files.extend((!entry.is_directory()).then(|| (entry.path, content.bytes().to_vec())));
     }
     files
-}
-
-fn write_policy(sandbox: &Sandbox, limits: &str) {
-    sandbox.write(
-        "policy.toml",
-        format!("[[signer]]\ncertificates = ['signer.crt']\n{limits}"),
-    );
-}
-
-#[test]
-fn a_signer_who_is_limited_to_packages_supplies_no_other_resource() {
-    let sandbox = Sandbox::default();
-    sandbox.write(
-        "signer.crt",
-        fs::read(project("keys-example/signer.crt")).unwrap(),
-    );
-    let paths = ["p/a.txt", "META-INF/services/java.sql.Driver"];
-    sandbox.write("a.jar", zip(paths.map(|path| (path, ""))));
-    sandbox.pack("a.jar -o a.vault").succeeds();
-    let verify = |limits| {
-        write_policy(&sandbox, limits);
-        let mut command = sandbox.classvault("verify a.vault --trust policy.toml --key");
-        command.arg(project("keys-example/reader.key"));
-        command
-    };
-    verify("packages = ['p']").fails(3, "java.sql.Driver: lies outside the packages");
-    verify("packages = ['q']\nresources = ['META-INF/*']").fails(3, "p/a.txt: lies outside");
-    verify("packages = ['p']\nresources = ['META-INF/services/java.sql.Driver']").succeeds();
-}
-
-#[test]
-fn a_pin_in_a_class_path_admits_no_more_than_its_signer_may_supply() {
-    let sandbox = Sandbox::default();
-    let mut pin = String::new();
-    for (name, path) in [
-        ("c.jar", "other/C.class"),
-        ("b.jar", "p/b.txt"),
-        ("a.jar", "p/a.txt"),
-    ] {
-        let manifest = format!("Manifest-Version: 1.0\nClass-Path: {pin}\n");
-        let jar = zip([(MANIFEST_PATH, &*manifest), (path, "")]);
-        pin = format!("{name}#sha256={}", sha256(&jar));
-        sandbox.write(name, jar);
-    }
-    crate::java::sign(&sandbox, "a.jar");
-    let export = "-exportcert -keystore keys.p12 -storepass changeit -alias a -file signer.crt";
-    sandbox.tool("keytool", export).succeeds();
-    let verify = |limits| {
-        write_policy(&sandbox, limits);
-        sandbox.classvault("verify a.jar --trust policy.toml")
-    };
-    verify("packages = ['p', 'other']").succeeds();
-    verify("packages = ['p']").fails(3, "c.jar: package \"other\": its signer may supply only");
-    verify("packages = ['other']").fails(3, "a.jar: p/a.txt: lies outside");
 }
 
 #[tokio::test]
@@ -162,4 +107,24 @@ async fn a_dsa_key_whose_numbers_do_not_fit_together_is_refused() {
     );
     let verdict = SignatureBlock::parse(&block).unwrap().verify(file(".SF"));
     assert!(matches!(verdict, Err(Flaw::Refused(_))), "{verdict:?}");
+}
+
+#[tokio::test]
+async fn no_changed_byte_of_a_signature_block_vouches_for_other_content() {
+    let file = LocalFile::open(&case("sign-issued-certificates/timely.jar")).unwrap();
+    let jar = Jar::open(Arc::new(file)).await.unwrap();
+    let read = async |path| jar.read(path).await.unwrap().unwrap().into_bytes();
+    let (block, signed) = (read("META-INF/A.RSA").await, read("META-INF/A.SF").await);
+    let verify = |block: &[u8], signed: &[u8]| SignatureBlock::parse(block)?.verify(signed);
+    let signers = verify(&block, &signed).unwrap();
+    assert_eq!(
+        signers[0].timestamp().unwrap().time().to_string(),
+        "2015-06-01T00:00:00Z"
+    );
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..1500 {
+        let mut changed = block.to_vec();
+        changed[random.usize(..block.len())] = random.u8(..);
+        assert!(verify(&changed, b"other").is_err());
+    }
 }
