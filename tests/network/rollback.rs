@@ -5,9 +5,9 @@ use std::fs;
 use classvault::ErrorKind;
 use classvault_providers::keys;
 use classvault_providers::remote::FetchMode::First;
-use classvault_test_support::{project, zip};
+use classvault_test_support::{Run, project, zip};
 
-use crate::fixture::{App, Client, assert_error, example, open};
+use crate::fixture::{App, Client, example, open};
 use crate::server::Server;
 
 /// A client that has seen release 2, and the two releases.
@@ -124,13 +124,54 @@ fn a_damaged_record_stops_the_start() {
 }
 
 #[test]
-fn a_process_that_cannot_save_the_record_says_so_and_still_remembers() {
-    let (server, mut client, old, _) = updated();
-    client.options.state_dir = Some(client.sandbox.write("a-file", ""));
-    let (opener, url) = (client.opener(), server.url("app.vault"));
-    open(&opener, &url).unwrap();
+fn a_release_is_on_record_by_the_time_it_opens() {
+    let (server, client, _, seen) = updated();
+    let opener = client.opener();
+    open(&opener, &server.put("app.vault", seen.changing(0).pack())).unwrap();
+    let url = server.put("app.vault", seen.pack());
+    client.refuses(&url, ErrorKind::Stale, "has serial 2, and 3 was seen");
+}
+
+#[test]
+fn a_release_that_cannot_be_recorded_does_not_start() {
+    let (server, mut client, ..) = updated();
+    let (url, state) = (server.url("app.vault"), client.sandbox.write("a-file", ""));
+    client.options.state_dir = Some(state.clone());
+    for offline in [false, true] {
+        client.options.offline = offline;
+        let error = client.refuses(&url, ErrorKind::Io, "--state-dir");
+        let start = format!("{}: cannot record", state.join("releases").display());
+        assert!(error.to_string().starts_with(&start), "{error}");
+    }
+    let mut run = client
+        .sandbox
+        .open("run", &format!("{url} --state-dir a-file"));
+    run.fails(4, "against a rollback: Not a directory");
+}
+
+#[test]
+fn only_the_recorded_release_starts_while_the_record_is_unwritable() {
+    let (server, mut client, old, recorded) = updated();
+    // Permissions would not stop root, but nobody can open a folder as the lock file.
+    let files = fs::read_dir(client.sandbox.path("home/state/classvault/releases")).unwrap();
+    let file = files.flatten().next().unwrap();
+    let lock = file.path().with_extension("lock");
+    fs::remove_file(&lock).unwrap();
+    fs::create_dir(&lock).unwrap();
+
+    let url = server.url("app.vault");
+    client.gets(&url, &recorded);
+    client.gets(&server.url("app.vault?ticket=2"), &recorded);
     server.put("app.vault", old.pack());
-    assert_error(open(&opener, &url), ErrorKind::Stale, "rolled back");
-    drop(opener);
-    client.assert_notice("rollback will go unnoticed");
+    client.refuses(&url, ErrorKind::Stale, "rolled back");
+    let next = recorded.changing(0);
+    server.put("app.vault", next.pack());
+    client.refuses(&url, ErrorKind::Io, "cannot record");
+    client.options.offline = true;
+    client.gets(&url, &recorded);
+
+    fs::remove_dir(&lock).unwrap();
+    client.options.offline = false;
+    client.gets(&url, &next);
+    assert_eq!(client.take_notices(), [""; 0]);
 }

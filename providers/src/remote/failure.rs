@@ -47,6 +47,10 @@ pub fn stalled(url: &Url, waited: Duration) -> Error {
     unreachable(url, format_args!("the server stalled for {waited:.1?}"))
 }
 
+pub fn interrupted(url: &Url) -> Error {
+    unreachable(url, "the download was interrupted")
+}
+
 pub fn not_cached(url: &Url) -> Error {
     Error::new(
         ErrorKind::Unreachable,

@@ -1,6 +1,6 @@
 //! The newest release seen at each URL, so that no server can go back to an older one.
 
-use std::collections::HashMap;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,6 @@ use classvault::limits::network::MAX_REMEMBERED_QUERIES;
 use classvault::security::{Certificate, Trust};
 use classvault::text::shown;
 use classvault::{Error, ErrorKind, Result, Url};
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::RemoteOptions;
@@ -22,12 +21,10 @@ use crate::vault::Release;
 /// One file for each URL without its query, and in it one entry for each vault name and signer.
 pub struct Ledger {
     folder: Option<PathBuf>,
-    /// What this process has accepted, which holds before it is on disk, and if it never gets there.
-    accepted: Mutex<HashMap<String, Vec<Seen>>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Seen {
+struct Seen {
     name: String,
     serial: u64,
     #[serde(with = "crate::remote::as_hex")]
@@ -80,11 +77,15 @@ impl Seen {
         }
     }
 
+    fn has_name_and_signer_of(&self, other: &Self) -> bool {
+        self.name == other.name && self.certificate == other.certificate
+    }
+
     /// Adds it to `all`, and says whether that changed anything.
     fn merge_into(mut self, all: &mut Vec<Self>) -> bool {
         let same = all
             .iter_mut()
-            .find(|seen| seen.name == self.name && seen.certificate == self.certificate);
+            .find(|seen| seen.has_name_and_signer_of(&self));
         let Some(known) = same else {
             all.push(self);
             return true;
@@ -102,6 +103,14 @@ impl Seen {
     }
 }
 
+/// What an accepted release adds to the record of its URL.
+pub struct Addition {
+    url: Url,
+    seen: Seen,
+    /// Otherwise the release is on record, and only its URL's query is new.
+    is_new_release: bool,
+}
+
 impl Ledger {
     pub fn new(options: &RemoteOptions) -> Self {
         let usual = || {
@@ -117,7 +126,6 @@ impl Ledger {
                 .clone()
                 .or_else(usual)
                 .map(|state| state.join("releases")),
-            accepted: Mutex::default(),
         }
     }
 
@@ -126,16 +134,20 @@ impl Ledger {
     }
 
     /// Refuses a release that may not follow those seen. It gives what is to be [saved](Self::save).
-    pub fn accept(&self, release: &Release, trust: &Trust) -> Result<Option<Seen>> {
+    pub fn accept(&self, release: &Release, trust: &Trust) -> Result<Option<Addition>> {
         let (url, next) = (release.front().location(), Seen::of(release));
         let mut saved = self.check(url, |seen| {
             seen.objection(&next)
                 .filter(|_| seen.is_still_trusted(trust))
         })?;
-        let is_new_here = next
-            .clone()
-            .merge_into(self.accepted.lock().entry(place_key(url)).or_default());
-        Ok((is_new_here && next.clone().merge_into(&mut saved)).then_some(next))
+        let is_new_release = !saved
+            .iter()
+            .any(|seen| seen.has_name_and_signer_of(&next) && seen.serial >= next.serial);
+        Ok(next.clone().merge_into(&mut saved).then(|| Addition {
+            url: url.clone(),
+            seen: next,
+            is_new_release,
+        }))
     }
 
     /// Refuses a JAR where a vault was, since a JAR has no serial to hold it to.
@@ -156,11 +168,7 @@ impl Ledger {
     fn check(&self, url: &Url, objection: impl Fn(&Seen) -> Option<String>) -> Result<Vec<Seen>> {
         let path = self.path(url).unwrap_or_default();
         let saved = read(&path)?;
-        let accepted = self.accepted.lock();
-        let mut all = saved
-            .iter()
-            .chain(accepted.get(&place_key(url)).into_iter().flatten());
-        let Some(cause) = all.find_map(objection) else {
+        let Some(cause) = saved.iter().find_map(objection) else {
             return Ok(saved);
         };
         let remedy = format_args!(
@@ -170,13 +178,24 @@ impl Ledger {
         Err(Error::new(ErrorKind::Stale, shown(url), cause, remedy))
     }
 
-    pub fn save(&self, url: &Url, seen: Seen) -> Result<()> {
+    /// Waits for the disk. After an error the release must not be used, since nothing would then
+    /// stop a server from going back on it.
+    pub fn save(&self, addition: Addition) -> Result<()> {
+        let written = self.write(&addition.url, addition.seen);
+        if addition.is_new_release {
+            written
+        } else {
+            Ok(())
+        }
+    }
+
+    fn write(&self, url: &Url, seen: Seen) -> Result<()> {
         let (folder, path) = self
             .folder
             .as_ref()
             .zip(self.path(url))
             .ok_or_else(|| homeless("--state-dir"))?;
-        let failed = |error| Error::io(folder, error);
+        let failed = |error: io::Error| unwritable(folder, error);
         create_private_folder(folder).map_err(failed)?;
         let lock = File::create(path.with_extension("lock")).map_err(failed)?;
         lock.lock().map_err(failed)?;
@@ -185,8 +204,19 @@ impl Ledger {
             return Ok(());
         }
         let json = serde_json::to_vec_pretty(&all).map_err(|error| failed(error.into()))?;
-        AtomicFile::with(&path, Access::Secret, &json)?.replace()
+        AtomicFile::with(&path, Access::Secret, &json)
+            .and_then(AtomicFile::replace)
+            .map_err(|error| unwritable(folder, error.reason()))
     }
+}
+
+fn unwritable(folder: &Path, cause: impl Display) -> Error {
+    Error::new(
+        ErrorKind::Io,
+        folder.display(),
+        format_args!("cannot record the new release against a rollback: {cause}"),
+        "make it writable, or name another folder with --state-dir",
+    )
 }
 
 /// A record that cannot be read is an error: going on without it would allow a rollback.

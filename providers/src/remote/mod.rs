@@ -33,7 +33,7 @@ pub use fetched::{Fetched, Freshness};
 pub use options::{ClientCertificate, FetchMode, Notify, RemoteOptions};
 
 use client::Client;
-use failure::unreachable;
+use failure::{interrupted, unreachable};
 use ledger::Ledger;
 use threads::{DiskThread, NetworkThread};
 
@@ -121,9 +121,7 @@ impl Remote {
                 () = reply.closed() => {}
             }
         });
-        result
-            .await
-            .map_err(|_| unreachable(url, "the download was interrupted"))?
+        result.await.map_err(|_| interrupted(url))?
     }
 }
 

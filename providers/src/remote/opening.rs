@@ -7,11 +7,12 @@ use classvault::security::Trust;
 use classvault::text::shown;
 use classvault::{Bytes, Error, ErrorKind, Result, Url};
 use sha2::{Digest, Sha256};
+use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
 use super::blocks::Delivery;
 use super::cache::{Record, Served};
-use super::failure::{stalled, unreachable};
+use super::failure::{interrupted, stalled, unreachable};
 use super::transfer::{Answer, Transfer, restarting};
 use super::validators::Validators;
 use super::{Context, FetchMode, Freshness};
@@ -43,7 +44,10 @@ pub struct Opening {
 impl Opening {
     pub async fn run(self) -> Result<(Found<(Release, Delivery)>, Freshness)> {
         let record = self.context.cache.record(&self.url);
-        let cached = record.as_ref().and_then(|record| self.cached(record));
+        let cached = match record.as_ref().and_then(|record| self.cached(record)) {
+            Some(copy) => Some(self.accept(copy, None).await),
+            None => None,
+        };
         let has_copy = matches!(cached, Some(Ok(_)));
         let (found, transfer, freshness) = match (self.ask(record, has_copy).await, cached) {
             (Ok((Some(fresh), transfer)), _) => (fresh, transfer, Freshness::Current),
@@ -86,10 +90,10 @@ impl Opening {
         Freshness::Unreachable(outage)
     }
 
-    /// The cached copy, if there is one, or why it may not be used.
-    fn cached(&self, record: &Record) -> Option<Result<Found<Release>>> {
+    /// The cached copy, if there is one.
+    fn cached(&self, record: &Record) -> Option<Found<Front>> {
         let cache = &self.context.cache;
-        let copy = match &record.served {
+        Some(match &record.served {
             Served::Nothing => self.is_optional.then_some(Found::Absent)?,
             Served::File { digest, size } => Found::File(cache.file(digest, *size)?),
             Served::Vault { .. } => {
@@ -101,12 +105,11 @@ impl Opening {
                     .has(index.digest(), index.size())
                     .then(|| Found::Vault(Box::new(front)))?
             }
-        };
-        Some(self.accept(copy, None))
+        })
     }
 
     /// Applies the rules, alike to what is cached and what is fresh.
-    fn accept(&self, found: Found<Front>, size: Option<u64>) -> Result<Found<Release>> {
+    async fn accept(&self, found: Found<Front>, size: Option<u64>) -> Result<Found<Release>> {
         let release = match found {
             Found::Absent => return Ok(Found::Absent),
             Found::File(bytes) => {
@@ -116,13 +119,11 @@ impl Opening {
             Found::Vault(front) => front.verify(&self.trust)?,
         };
         size.map_or(Ok(()), |size| release.front().check_size(size))?;
-        if let Some(seen) = self.context.ledger.accept(&release, &self.trust)? {
-            let (context, url) = (self.context.clone(), self.url.clone());
-            self.context.disk.queue(move || {
-                if let Err(error) = context.ledger.save(&url, seen) {
-                    context.notify(format_args!("a later rollback will go unnoticed: {error}"));
-                }
-            });
+        if let Some(addition) = self.context.ledger.accept(&release, &self.trust)? {
+            // Not on the disk thread, where it would wait behind other vaults' blocks.
+            let context = self.context.clone();
+            let saved = spawn_blocking(move || context.ledger.save(addition)).await;
+            saved.map_err(|_| interrupted(&self.url))??;
         }
         Ok(Found::Vault(Box::new(release)))
     }
@@ -139,9 +140,10 @@ impl Opening {
             .filter(|_| has_copy)
             .map(|record| &record.validators);
         let (found, transfer) = restarting(|| self.download(length, copy)).await?;
-        let fresh = found
-            .map(|found| self.accept(found, transfer.size))
-            .transpose();
+        let Some(found) = found else {
+            return Ok((None, transfer));
+        };
+        let fresh = self.accept(found, transfer.size).await;
         let fresh = fresh.map_err(|error| match error.kind() {
             // A mirror that lags is no reason to refuse the newer copy that is here.
             ErrorKind::Stale if has_copy && transfer.servers.on_mirror() => unreachable(
@@ -150,10 +152,8 @@ impl Opening {
             ),
             _ => error,
         })?;
-        if let Some(fresh) = &fresh {
-            self.keep(fresh.clone(), transfer.validators.clone(), record);
-        }
-        Ok((fresh, transfer))
+        self.keep(fresh.clone(), transfer.validators.clone(), record);
+        Ok((Some(fresh), transfer))
     }
 
     /// A client that has most blocks already asks for the front and index only. Any other asks for

@@ -11,7 +11,7 @@ use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
-use super::failure::{not_cached, unreachable};
+use super::failure::{interrupted, not_cached, unreachable};
 use super::transfer::Transfer;
 use super::{Context, FetchMode, Remote};
 use crate::vault::{Block, BlockStore, Checked, Front, Release};
@@ -173,9 +173,7 @@ impl Downloads {
                 Some(plan.want(number))
             });
             if let Some(arrival) = arrival {
-                return arrival
-                    .await
-                    .map_err(|_| unreachable(location, "the download was interrupted"))?;
+                return arrival.await.map_err(|_| interrupted(location))?;
             }
         }
     }
