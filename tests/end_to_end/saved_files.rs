@@ -69,6 +69,8 @@ fn each_flag_names_a_file_of_the_wrong_kind() {
         ("wide", "UTF-16 text"),
     ];
     let keystore = "pack key.vault -o new.vault --no-encrypt --keystore store.p12";
+    let mutual = &*format!("{VERIFY} --client-cert signer.crt --client-key signer.key");
+    sandbox.classvault(mutual).succeeds();
     for (command, flag, right) in [
         (PACK, "--sign-key", "signer.key"),
         (PACK, "--sign-cert", "signer.crt"),
@@ -78,6 +80,8 @@ fn each_flag_names_a_file_of_the_wrong_kind() {
         (VERIFY, "--trust", "signer.crt"),
         (VERIFY, "--passphrase-file", "passphrase"),
         (keystore, "--keystore", "store.p12"),
+        (mutual, "--client-cert", "signer.crt"),
+        (mutual, "--client-key", "signer.key"),
     ] {
         for (wrong, kind) in kinds.into_iter().filter(|(file, _)| *file != right) {
             let mistaken = command.replace(&format!("{flag} {right}"), &format!("{flag} {wrong}"));
@@ -86,6 +90,9 @@ fn each_flag_names_a_file_of_the_wrong_kind() {
                 .fails(2, &format!("{wrong}: is {kind}"));
         }
     }
+    sandbox
+        .classvault(&format!("{VERIFY} --client-cert signer.crt"))
+        .fails(2, "is a certificate; add its unencrypted PEM key");
     sandbox
         .classvault("inspect signer.crt")
         .fails(3, "is not a JAR, but a certificate");

@@ -204,6 +204,15 @@ fn roots_client_certificates_and_logins() {
         "app.vault --tls-roots ca.pem --client-cert client.crt --client-key client.key",
     )
     .succeeds();
+    // The file that --client-key names has the last word.
+    let both = ["client.crt", "server.key"].map(|file| nginx.sandbox.read(file));
+    nginx.sandbox.write("mixed.pem", both.concat());
+    command(
+        "verify",
+        MUTUAL,
+        "app.vault --tls-roots ca.pem --client-cert mixed.pem --client-key client.key",
+    )
+    .succeeds();
     command("verify", TLS, "private/app.vault --tls-roots ca.pem").fails(4, "401");
     command("verify", TLS, "private/app.vault --tls-roots ca.pem")
         .env("CLASSVAULT_CREDENTIALS", "basic me:secret")

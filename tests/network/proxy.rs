@@ -103,7 +103,10 @@ fn unusable_network_flags_are_usage_errors() {
     sandbox.write("junk", "hunter2");
     for (flags, message) in [
         ("--credentials-file junk", "junk, line 1: is not a login"),
-        ("--client-cert junk", "is not a PEM certificate"),
+        (
+            "--client-cert junk",
+            "junk: is text with no key or certificate",
+        ),
         ("--tls-roots junk", "junk"),
         ("--mirror junk", "is not on a web server"),
     ] {

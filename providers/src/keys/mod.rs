@@ -36,16 +36,16 @@ pub(crate) fn fill_random(bytes: &mut [u8]) -> Result<()> {
     })
 }
 
-fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+pub(crate) fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
     read_small_file(path, MAX_CREDENTIAL_FILE_BYTES)
 }
 
-fn pem_block(bytes: &[u8], label: &str) -> Option<Zeroizing<Vec<u8>>> {
+pub(crate) fn pem_block(bytes: &[u8], label: &str) -> Option<Zeroizing<Vec<u8>>> {
     pem_blocks(bytes, label).into_iter().next()
 }
 
 /// In one buffer that never grows. The `pem` crate would leave copies of a private key behind.
-fn to_pem(label: &str, der: &[u8]) -> Zeroizing<String> {
+pub(crate) fn to_pem(label: &str, der: &[u8]) -> Zeroizing<String> {
     let mut text = Zeroizing::new(String::with_capacity(2 * (der.len() + label.len()) + 64));
     text.extend(["-----BEGIN ", label, "-----\n"]);
     for line in der.chunks(48) {

@@ -6,6 +6,7 @@ mod blocks;
 mod body;
 mod cache;
 mod client;
+mod client_certificate;
 mod credentials;
 mod direct;
 mod failure;
@@ -28,9 +29,10 @@ use tokio::sync::oneshot;
 
 pub use address::is_http;
 pub use cache::{Cache, CachedItem, Usage};
+pub use client_certificate::ClientCertificate;
 pub use credentials::Credentials;
 pub use fetched::{Fetched, Freshness};
-pub use options::{ClientCertificate, FetchMode, Notify, RemoteOptions};
+pub use options::{FetchMode, Notify, RemoteOptions};
 
 use client::Client;
 use failure::{interrupted, unreachable};

@@ -1,17 +1,14 @@
 //! How a [`Remote`](super::Remote) reaches servers and where it keeps things.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
+use classvault::Url;
 use classvault::limits::network::{DEFAULT_CACHE_BYTES, DEFAULT_PATIENCE, DEFAULT_STALL_TIMEOUT};
 use classvault::security::Certificate;
-use classvault::text::read_small_file;
-use classvault::{Error, ErrorKind, Result, Url};
-use zeroize::Zeroizing;
 
-use super::Credentials;
+use super::{ClientCertificate, Credentials};
 
 /// Receives one printable line about something that did not stop the work, such as an outage.
 pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
@@ -77,34 +74,5 @@ impl Default for RemoteOptions {
             patience: DEFAULT_PATIENCE,
             notify: Arc::new(|_| {}),
         }
-    }
-}
-
-/// A TLS client certificate with its private key.
-#[derive(Clone)]
-pub struct ClientCertificate(pub(super) reqwest::Identity);
-
-impl ClientCertificate {
-    /// Reads a PEM certificate chain and its unencrypted PEM key, which may be in the same file.
-    pub fn read(chain: &Path, key: Option<&Path>) -> Result<Self> {
-        let read = |path| read_small_file(path, MAX_CREDENTIAL_FILE_BYTES);
-        let files: Vec<_> = key
-            .into_iter()
-            .chain([chain])
-            .map(read)
-            .collect::<Result<_>>()?;
-        let parts: Vec<_> = files
-            .iter()
-            .map(|bytes| bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
-            .collect();
-        let identity = reqwest::Identity::from_pem(&Zeroizing::new(parts.join(&b'\n')));
-        identity.map(Self).map_err(|_| {
-            Error::new(
-                ErrorKind::Usage,
-                chain.display(),
-                "is not a PEM certificate with an unencrypted PEM private key",
-                "give both, in one file or with --client-key",
-            )
-        })
     }
 }
