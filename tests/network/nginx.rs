@@ -220,6 +220,25 @@ fn roots_client_certificates_and_logins() {
 }
 
 #[test]
+fn relative_roots_are_read_before_the_jvm_boots() {
+    let nginx = Nginx::serving(&App::runnable(1));
+    let (sandbox, front) = (&nginx.sandbox, Server::start());
+    let secure = nginx.url(TLS, "app.vault").to_string();
+    let roots = sandbox.path("roots/ca.pem");
+    // By the time that HTTPS is needed, the relative path leads nowhere.
+    front.script(move |_, reply| {
+        let _ = fs::remove_file(&roots);
+        reply.fail(302);
+        reply.headers.push(("location", secure.clone()));
+    });
+    for (variable, path) in [("SSL_CERT_FILE", "roots/ca.pem"), ("SSL_CERT_DIR", "roots")] {
+        sandbox.write("roots/ca.pem", sandbox.read("ca.pem"));
+        let mut run = sandbox.open("run", &format!("{} -- Reads", front.url("app.vault")));
+        assert_eq!(run.env(variable, path).succeeds(), "Reads\n");
+    }
+}
+
+#[test]
 fn https_goes_through_a_proxy_that_wants_a_login() {
     let (nginx, proxy) = (Nginx::serving(&App::of(2)), Server::start());
     let server = SocketAddr::from(([127, 0, 0, 1], nginx.ports[TLS]));

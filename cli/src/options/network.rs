@@ -104,7 +104,7 @@ impl Network {
             .iter()
             .map(|path| Certificate::read_all(path));
         let read_identity = |chain| ClientCertificate::read(chain, self.client_key.as_deref());
-        Ok(Remote::new(RemoteOptions {
+        let remote = Remote::new(RemoteOptions {
             cache_limit: self.cache_limit << 20,
             state_dir: self.state_dir.clone(),
             offline: self.offline,
@@ -116,7 +116,9 @@ impl Network {
             stall_timeout: Duration::from_secs(self.timeout),
             notify: Arc::new(|line| notice(line)),
             ..self.cache.options()
-        }))
+        });
+        remote.load_relative_roots(locations);
+        Ok(remote)
     }
 
     fn credentials(&self, locations: &[Url]) -> Result<Credentials> {

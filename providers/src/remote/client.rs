@@ -1,5 +1,7 @@
 //! One request, through its redirects.
 
+use std::env;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use classvault::limits::network::MAX_REDIRECTS;
@@ -36,7 +38,7 @@ impl Client {
         for _ in 0..=MAX_REDIRECTS {
             hop.set_fragment(None);
             let mut request = self
-                .pool(options, &hop)?
+                .pool(options, &hop, hop.scheme() == "https" || proxy_speaks_tls())?
                 .get(hop.clone())
                 .headers(headers.clone())
                 .header(ACCEPT_ENCODING, "identity")
@@ -58,8 +60,15 @@ impl Client {
         Err(refused(url, cause, "check the URL and the login"))
     }
 
-    fn pool(&self, options: &RemoteOptions, url: &Url) -> Result<reqwest::Client> {
-        let secure = url.scheme() == "https" || proxy_speaks_tls();
+    /// Makes the HTTPS pool now if the working directory decides which roots it gets.
+    pub fn load_relative_roots(&self, options: &RemoteOptions, url: &Url) {
+        if options.roots.is_empty() && !options.offline && system_roots_are_relative() {
+            // A failure is kept, and reported by the first request that needs TLS.
+            let _ = self.pool(options, url, true);
+        }
+    }
+
+    fn pool(&self, options: &RemoteOptions, url: &Url, secure: bool) -> Result<reqwest::Client> {
         let pool = if secure { &self.secure } else { &self.plain };
         let built = pool.get_or_init(|| {
             build(options, secure).map_err(|error| {
@@ -104,10 +113,17 @@ fn build(options: &RemoteOptions, secure: bool) -> reqwest::Result<reqwest::Clie
     builder.build()
 }
 
+fn system_roots_are_relative() -> bool {
+    let is_relative = |path: &Path| path.is_relative() && !path.as_os_str().is_empty();
+    let [file, folders] =
+        ["SSL_CERT_FILE", "SSL_CERT_DIR"].map(|name| env::var_os(name).unwrap_or_default());
+    is_relative(file.as_ref()) || env::split_paths(&folders).any(|folder| is_relative(&folder))
+}
+
 fn proxy_speaks_tls() -> bool {
     ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]
         .iter()
-        .any(|name| std::env::var(name).is_ok_and(|proxy| proxy.starts_with("https:")))
+        .any(|name| env::var(name).is_ok_and(|proxy| proxy.starts_with("https:")))
 }
 
 fn next_hop(from: &Url, location: Option<&str>) -> Result<Url, &'static str> {

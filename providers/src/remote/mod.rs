@@ -93,6 +93,16 @@ impl Remote {
         }))))
     }
 
+    /// Reads now what a relative `SSL_CERT_FILE` or `SSL_CERT_DIR` names, if one of `locations` is
+    /// on a web server. Call it before anything changes the working directory, as a booting JVM does.
+    pub fn load_relative_roots(&self, locations: &[Url]) {
+        // Plain HTTP counts, since a redirect or a mirror can lead to HTTPS.
+        if let Some(url) = locations.iter().find(|url| is_http(url)) {
+            let context = self.context();
+            context.client.load_relative_roots(&context.options, url);
+        }
+    }
+
     /// The bytes of all replies' bodies so far, as they were sent.
     pub fn bytes_fetched(&self) -> u64 {
         self.context().fetched.load(Ordering::Relaxed)
