@@ -6,10 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
 use classvault::limits::network::{DEFAULT_CACHE_BYTES, DEFAULT_STALL_TIMEOUT};
 use classvault::security::Certificate;
-use classvault::text::{decode, read_small_file, shown};
+use classvault::text::{decode, shown};
 use classvault::{Error, ErrorKind, Result, Url};
 use classvault_providers::remote::{
     ClientCertificate, Credentials, FetchMode, Remote, RemoteOptions, is_http,
@@ -122,19 +121,12 @@ impl Network {
     }
 
     fn credentials(&self, locations: &[Url]) -> Result<Credentials> {
-        let parse = |bytes: &[u8], source: &str| {
-            Credentials::parse(decode(bytes, source)?, source, locations)
-        };
-        match &self.credentials_file {
-            Some(path) => parse(
-                &read_small_file(path, MAX_CREDENTIAL_FILE_BYTES)?,
-                &path.to_string_lossy(),
-            ),
-            None => parse(
-                &secrets::CREDENTIALS.get().unwrap_or_default(),
-                secrets::CREDENTIALS.0,
-            ),
+        if let Some(path) = &self.credentials_file {
+            return Credentials::read(path, locations);
         }
+        let source = secrets::CREDENTIALS.0;
+        let bytes = secrets::CREDENTIALS.get().unwrap_or_default();
+        Credentials::parse(decode(&bytes, source)?, source, locations)
     }
 
     fn mirrors(&self) -> Result<Vec<Url>> {

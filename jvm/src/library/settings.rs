@@ -4,9 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::str::FromStr;
 
-use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
 use classvault::security::Certificate;
-use classvault::text::{decode, read_small_file};
 use classvault::{Delegation, Error, ErrorKind, Result, Url};
 use classvault_providers::keys::{Passphrase, ReaderKey};
 use classvault_providers::location;
@@ -98,10 +96,8 @@ impl Settings {
         for path in self.all("tls-roots") {
             options.roots.extend(Certificate::read_all(path.as_ref())?);
         }
-        if let Some(path) = self.last("credentials-file") {
-            let bytes = read_small_file(path.as_ref(), MAX_CREDENTIAL_FILE_BYTES)?;
-            let text = decode(&bytes, path)?;
-            options.credentials = Credentials::parse(text, path, &self.locations()?)?;
+        if let Some(path) = self.path("credentials-file") {
+            options.credentials = Credentials::read(path, &self.locations()?)?;
         }
         Ok(Remote::new(options))
     }

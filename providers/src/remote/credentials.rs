@@ -1,8 +1,10 @@
 //! Logins, each tied to the one origin that may see it.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use classvault::text::decode;
 use classvault::{Error, ErrorKind, Result, Url};
 use reqwest::header::HeaderValue;
 use url::{Host, Origin};
@@ -15,6 +17,12 @@ use super::address::is_http;
 pub struct Credentials(Vec<(Origin, HeaderValue)>);
 
 impl Credentials {
+    /// Reads a file of the lines that [`parse`](Self::parse) takes.
+    pub fn read(path: &Path, locations: &[Url]) -> Result<Self> {
+        let (bytes, source) = (crate::keys::read(path)?, path.display());
+        Self::parse(decode(&bytes, &source)?, &source, locations)
+    }
+
     /// Reads lines of the form `[ORIGIN] bearer TOKEN` or `[ORIGIN] basic USER:PASSWORD`.
     ///
     /// A line without an origin is for the server of `locations`, provided that there is only one
