@@ -12,7 +12,7 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use crate::atomic::folder_of;
-use crate::keys::SigningIdentity;
+use crate::keys::{Passphrase, ReaderPublicKey, SigningIdentity};
 use crate::location::local_path;
 use crate::open::{Opened, Opener, Rules};
 use crate::profile;
@@ -63,24 +63,37 @@ impl Inputs {
         self.0.iter().any(|input| input.vault.is_some())
     }
 
-    /// Refuses a directory that holds one of these files, which every reader would then get.
-    pub fn check_excludes<'a>(&self, secrets: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        secrets
-            .into_iter()
-            .try_for_each(|secret| match self.directory_with(secret) {
-                Some(input) => Err(Error::new(
-                    ErrorKind::Usage,
-                    secret.display(),
-                    format_args!("is a secret, and would be packed with {}", shown(input)),
-                    "move it out of that directory",
-                )),
-                None => Ok(()),
-            })
+    /// Refuses a pack that would give one of `secrets` to every reader, destroy anything but an
+    /// earlier vault, or put its output into the next one.
+    pub fn check_harmless<'a>(
+        &self,
+        output: &Path,
+        secrets: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        for secret in secrets {
+            if let Some(input) = self.directory_with(secret) {
+                let cause = format!("is a secret, and would be packed with {}", shown(input));
+                return Err(usage(secret, &cause, "move it out of that directory"));
+            }
+        }
+        let cause = match self.directory_with(folder_of(output)) {
+            Some(input) => format!("lies within the input {}", shown(input)),
+            None if output.exists() && !is_replaceable(output) => {
+                "exists and is not a vault".into()
+            }
+            None => return Ok(()),
+        };
+        Err(usage(output, &cause, "choose another output"))
     }
 
-    /// A writer with the first input's name and main class. A vault also passes on its profile and
-    /// expiry. A JAR that several inputs name is packed once.
-    pub fn into_writer(self, identity: &SigningIdentity, readers: Readers) -> VaultWriter<'_> {
+    /// A writer with the first input's name and main class, unless `choices` has others. A vault
+    /// also passes on its profile and expiry. A JAR that several inputs name is packed once.
+    pub async fn into_writer(
+        self,
+        identity: &SigningIdentity,
+        readers: Readers,
+        choices: Choices,
+    ) -> Result<VaultWriter<'_>> {
         let mut seen = HashSet::default();
         let roots = self.0.iter().flat_map(|input| &input.roots);
         let members: Vec<_> = roots
@@ -101,7 +114,8 @@ impl Inputs {
             writer.profile = vault.profile();
         }
         writer.main_class = first.and_then(|first| first.main_class);
-        writer
+        choices.apply(&mut writer).await?;
+        Ok(writer)
     }
 
     fn directory_with(&self, path: &Path) -> Option<&Url> {
@@ -117,29 +131,39 @@ impl Inputs {
     }
 }
 
-/// Refuses an output that would destroy anything but an earlier vault, or end up in the next one.
-pub fn check_output(output: &Path, inputs: &Inputs) -> Result<()> {
-    let refusal = |cause: String| {
-        Err(Error::new(
-            ErrorKind::Usage,
-            output.display(),
-            cause,
-            "choose another output",
-        ))
-    };
-    if let Some(input) = inputs.directory_with(folder_of(output)) {
-        return refusal(format!("lies within the input {}", shown(input)));
-    }
+fn is_replaceable(output: &Path) -> bool {
     let mut start = Vec::new();
-    let is_replaceable = output.is_file()
+    output.is_file()
         && File::open(output)
             .and_then(|file| file.take(PROLOGUE_BYTES as u64).read_to_end(&mut start))
             .is_ok()
-        && (start.is_empty() || is_vault(&start));
-    if output.exists() && !is_replaceable {
-        return refusal("exists and is not a vault".into());
+        && (start.is_empty() || is_vault(&start))
+}
+
+/// The readers of `output`, of which exactly one kind must be given. `remedy` says how to give one.
+pub fn choose_readers(
+    output: &Path,
+    public_keys: &[impl AsRef<Path>],
+    passphrase: Option<Passphrase>,
+    no_encrypt: bool,
+    remedy: &str,
+) -> Result<Readers> {
+    match (public_keys, passphrase, no_encrypt) {
+        ([_, ..], None, false) => {
+            let keys = public_keys
+                .iter()
+                .map(|it| ReaderPublicKey::read(it.as_ref()));
+            keys.collect::<Result<_>>().map(Readers::Keys)
+        }
+        ([], Some(passphrase), false) => Ok(Readers::Passphrase(passphrase)),
+        ([], None, true) => Ok(Readers::Anybody),
+        ([], None, false) => Err(usage(output, "has no readers", remedy)),
+        _ => Err(usage(output, "has two kinds of reader", remedy)),
     }
-    Ok(())
+}
+
+fn usage(path: &Path, cause: &str, remedy: &str) -> Error {
+    Error::new(ErrorKind::Usage, path.display(), cause, remedy)
 }
 
 /// What a publisher may set in place of the inputs' defaults.
@@ -158,8 +182,7 @@ pub struct Choices {
 }
 
 impl Choices {
-    /// Sets them in a writer.
-    pub async fn apply(self, writer: &mut VaultWriter<'_>) -> Result<()> {
+    async fn apply(self, writer: &mut VaultWriter<'_>) -> Result<()> {
         writer.name = self.name.unwrap_or_else(|| writer.name.clone());
         writer.serial = self.serial.unwrap_or(writer.serial);
         writer.expires = self.expires.or(writer.expires);

@@ -105,7 +105,7 @@ fn the_packer_makes_what_the_command_line_opens() {
         "pack p.vault signer.key signer.crt classes",
         "java.lang.IllegalArgument",
     );
-    host.refuses(pack, usage, "needs one kind of reader");
+    host.refuses(pack, usage, "has no readers");
     host.refuses(&format!("{pack} classes/left-here"), usage, "is a secret");
     host.says(&format!("{pack} secret"), "ok");
     sandbox

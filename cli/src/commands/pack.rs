@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use clap::ArgGroup;
 use classvault::text::Printable;
 use classvault::{Error, ErrorKind, Result};
-use classvault_providers::keys::{Passphrase, ReaderPublicKey, SigningIdentity};
-use classvault_providers::pack::{self, Choices, Inputs};
+use classvault_providers::keys::{Passphrase, SigningIdentity};
+use classvault_providers::pack::{Choices, Inputs, choose_readers};
 use classvault_providers::vault::Readers;
 use indicatif::HumanBytes;
 use jiff::Timestamp;
@@ -89,10 +89,8 @@ impl Pack {
         let opener = self.access.opener_at(&locations, passphrase.clone())?;
         let inputs = block_on(Inputs::open(&opener, &locations, &identity))?;
         let readers = self.readers(passphrase, inputs.has_vault())?;
-        inputs.check_excludes(self.secret_files())?;
-        pack::check_output(&self.output, &inputs)?;
+        inputs.check_harmless(&self.output, self.secret_files())?;
 
-        let mut writer = inputs.into_writer(&identity, readers);
         let choices = Choices {
             name: self.name,
             serial: self.serial,
@@ -100,7 +98,7 @@ impl Pack {
             main_class: self.main,
             profile: self.profile,
         };
-        block_on(choices.apply(&mut writer))?;
+        let writer = block_on(inputs.into_writer(&identity, readers, choices))?;
 
         let bar = progress("packing", 0);
         let packed = writer.write(&self.output, |done, total| {
@@ -122,7 +120,7 @@ impl Pack {
     fn identity(&self) -> Result<SigningIdentity> {
         match (&self.sign_key, &self.sign_cert, &self.keystore) {
             (Some(key), Some(certificate), _) => SigningIdentity::from_files(key, certificate),
-            (_, _, Some(keystore)) => SigningIdentity::from_keystore_asking(
+            (_, _, Some(keystore)) => SigningIdentity::from_keystore(
                 keystore,
                 || self.keystore_password(keystore),
                 self.alias.as_deref(),
@@ -149,31 +147,15 @@ impl Pack {
 
     /// Beside `--reader` or `--no-encrypt`, a passphrase can only be for opening an input.
     fn readers(&self, passphrase: Option<Passphrase>, has_vault_input: bool) -> Result<Readers> {
-        let unclear = |cause| {
-            Err(Error::new(
-                ErrorKind::Usage,
-                self.output.display(),
-                cause,
-                "give one of --reader, --passphrase-file and --no-encrypt",
-            ))
-        };
-        if self.reader.is_empty() && !self.no_encrypt {
-            return passphrase.map_or_else(
-                || unclear("has no readers"),
-                |it| Ok(Readers::Passphrase(it)),
-            );
-        }
-        if self.access.passphrase_file.is_some() && !has_vault_input {
-            return unclear("has two kinds of reader");
-        }
-        if self.no_encrypt {
-            return Ok(Readers::Anybody);
-        }
-        self.reader
-            .iter()
-            .map(|path| ReaderPublicKey::read(path))
-            .collect::<Result<_>>()
-            .map(Readers::Keys)
+        let is_only_kind = self.reader.is_empty() && !self.no_encrypt;
+        let has_no_other_use = self.access.passphrase_file.is_some() && !has_vault_input;
+        choose_readers(
+            &self.output,
+            &self.reader,
+            passphrase.filter(|_| is_only_kind || has_no_other_use),
+            self.no_encrypt,
+            "give one of --reader, --passphrase-file and --no-encrypt",
+        )
     }
 
     fn secret_files(&self) -> impl Iterator<Item = &Path> {

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use classvault::{Error, ErrorKind, Result};
-use classvault_providers::keys::{Passphrase, ReaderPublicKey, SigningIdentity};
+use classvault_providers::keys::{Passphrase, SigningIdentity};
 use classvault_providers::open::Opener;
-use classvault_providers::pack::{self, Choices, Inputs};
-use classvault_providers::vault::Readers;
+use classvault_providers::pack::{Choices, Inputs, choose_readers};
 use jni::objects::{JClass, JObjectArray, JString};
 use jni::{Env, NativeMethod, native_method};
 use pollster::block_on;
@@ -45,17 +44,20 @@ fn write(settings: &Settings, output: &Path) -> Result<()> {
             "give a key with its certificate, or a keystore with its password file",
         )
     })?;
-    let remedy = "give one of readers, a passphrase file and no encryption";
-    let readers = readers(settings)?.ok_or_else(|| unclear("needs one kind of reader", remedy))?;
+    let readers = choose_readers(
+        output,
+        &Vec::from_iter(settings.all("reader")),
+        settings.passphrase()?,
+        settings.last("no-encrypt").is_some(),
+        "give one of readers, a passphrase file and no encryption",
+    )?;
     let locations = settings.locations()?;
     if locations.is_empty() {
         return Err(unclear("has no inputs", "add a JAR or a directory"));
     }
     let inputs = block_on(Inputs::open(&Opener::default(), &locations, &identity))?;
-    inputs.check_excludes(SECRETS.into_iter().filter_map(|key| settings.path(key)))?;
-    pack::check_output(output, &inputs)?;
-
-    let mut writer = inputs.into_writer(&identity, readers);
+    let secrets = SECRETS.into_iter().filter_map(|key| settings.path(key));
+    inputs.check_harmless(output, secrets)?;
     let choices = Choices {
         name: settings.parsed("name")?,
         serial: settings.parsed("serial")?,
@@ -63,7 +65,7 @@ fn write(settings: &Settings, output: &Path) -> Result<()> {
         main_class: settings.parsed("main")?,
         profile: settings.path("profile").map(Into::into),
     };
-    block_on(choices.apply(&mut writer))?;
+    let writer = block_on(inputs.into_writer(&identity, readers, choices))?;
     writer.write(output, |_, _| ()).map(drop)
 }
 
@@ -76,22 +78,10 @@ fn identity(settings: &Settings) -> Result<Option<SigningIdentity>> {
     ) {
         (Some((key, certificate)), None) => SigningIdentity::from_files(key, certificate),
         (None, Some((keystore, password))) => {
-            let password = Passphrase::read(password)?;
-            SigningIdentity::from_keystore(keystore, &password, settings.last("alias"))
+            let password = || Passphrase::read(password);
+            SigningIdentity::from_keystore(keystore, password, settings.last("alias"))
         }
         _ => return Ok(None),
     };
     identity.map(Some)
-}
-
-/// None unless exactly one kind is given.
-fn readers(settings: &Settings) -> Result<Option<Readers>> {
-    let keys = settings
-        .all("reader")
-        .map(|path| ReaderPublicKey::read(path.as_ref()));
-    let keys = keys.collect::<Result<Vec<_>>>()?;
-    let mut kinds = Vec::from_iter((!keys.is_empty()).then_some(Readers::Keys(keys)));
-    kinds.extend(settings.passphrase()?.map(Readers::Passphrase));
-    kinds.extend(settings.last("no-encrypt").map(|_| Readers::Anybody));
-    Ok(kinds.pop().filter(|_| kinds.is_empty()))
 }

@@ -44,12 +44,8 @@ impl SigningIdentity {
     }
 
     /// Reads a key from a PKCS#12 keystore. Without an alias, the keystore must have only one.
-    pub fn from_keystore(path: &Path, password: &Passphrase, alias: Option<&str>) -> Result<Self> {
-        Self::from_keystore_asking(path, || Ok(password.clone()), alias)
-    }
-
-    /// As [`from_keystore`](Self::from_keystore), but asks for the password only of a real keystore.
-    pub fn from_keystore_asking(
+    /// The password is asked for only if the file is a keystore.
+    pub fn from_keystore(
         path: &Path,
         password: impl FnOnce() -> Result<Passphrase>,
         alias: Option<&str>,
