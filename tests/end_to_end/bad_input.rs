@@ -129,6 +129,22 @@ fn pack_destroys_and_leaks_nothing() {
     sandbox
         .classvault("pack classes -o a.vault --no-encrypt --sign-key classes/keys/signer.key --sign-cert classes/keys/signer.crt")
         .fails(2, "signer.key: is a secret, and would be packed");
+
+    sandbox.write("classes/login", "bearer secret");
+    let both = ["crt", "key"].map(|it| sandbox.read(format!("classes/keys/signer.{it}")));
+    sandbox.write("classes/both.pem", both.concat());
+    for (flags, secret) in [
+        ("--credentials-file", "classes/login"),
+        ("--client-cert", "classes/both.pem"),
+        (
+            "--client-cert classes/keys/signer.crt --client-key",
+            "classes/keys/signer.key",
+        ),
+    ] {
+        sandbox
+            .pack(&format!("classes -o a.vault {flags} {secret}"))
+            .fails(2, &format!("{secret}: is a secret"));
+    }
 }
 
 #[test]

@@ -159,17 +159,9 @@ impl Pack {
     }
 
     fn secret_files(&self) -> impl Iterator<Item = &Path> {
-        let single = [
-            &self.sign_key,
-            &self.keystore,
-            &self.keystore_password_file,
-            &self.access.passphrase_file,
-        ];
-        single
-            .into_iter()
-            .flatten()
-            .chain(&self.access.key)
-            .map(PathBuf::as_path)
+        let own = [&self.sign_key, &self.keystore, &self.keystore_password_file];
+        let own = own.into_iter().flatten().map(PathBuf::as_path);
+        own.chain(self.access.secret_files())
     }
 }
 

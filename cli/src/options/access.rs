@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use classvault::text::decode;
 use classvault::{Result, Url};
@@ -72,6 +72,12 @@ impl Access {
             Some(path) => Passphrase::read(path).map(Some),
             None => secrets::PASSPHRASE.passphrase(),
         }
+    }
+
+    /// The given files that hold a secret.
+    pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
+        let own = self.key.iter().chain(&self.passphrase_file);
+        own.map(PathBuf::as_path).chain(self.network.secret_files())
     }
 
     /// Whether a key or passphrase was given, for commands that can do without.

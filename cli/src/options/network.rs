@@ -1,7 +1,7 @@
 //! How servers are reached.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -118,6 +118,12 @@ impl Network {
         });
         remote.load_relative_roots(locations);
         Ok(remote)
+    }
+
+    /// The given files that hold a secret.
+    pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
+        let tls_key = self.client_key.as_deref().or(self.client_cert.as_deref());
+        self.credentials_file.as_deref().into_iter().chain(tls_key)
     }
 
     fn credentials(&self, locations: &[Url]) -> Result<Credentials> {
