@@ -138,7 +138,7 @@ pub fn check_vacant(path: &Path) -> Result<()> {
 }
 
 /// The folder that holds `path`, which for a bare name is the working directory.
-pub fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| !parent.as_os_str().is_empty())
         .unwrap_or(Path::new("."))

@@ -47,11 +47,7 @@ pub fn unpack(vault: &Vault, folder: &Path, progress: impl Fn(u64)) -> Result<Ve
 
 /// Writes a source's entries as a JAR that `JarInputStream` can read, in bounded memory.
 /// `progress` gets the size of each entry.
-pub fn write_jar(
-    source: &dyn ClassSource,
-    output: impl Write,
-    progress: impl Fn(u64),
-) -> Result<()> {
+fn write_jar(source: &dyn ClassSource, output: impl Write, progress: impl Fn(u64)) -> Result<()> {
     let entries = block_on(in_jar_order(source))?;
     let write = || -> Result<(), Box<dyn StdError>> {
         let mut archive = ZipArchiveWriter::new(io::BufWriter::with_capacity(64 << 10, output));

@@ -95,7 +95,7 @@ fn the_least_recently_used_download_goes_first() {
         server.put(name, noise(seed, 100_000));
     }
     for name in ["a.jar", "b.jar", "a.jar", "c.jar"] {
-        pollster::block_on(client.remote().file(&url(name))).unwrap();
+        pollster::block_on(client.remote().file_if_present(&url(name))).unwrap();
         // File times move in ticks of a few milliseconds.
         std::thread::sleep(std::time::Duration::from_millis(20));
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use classvault::security::Trust;
 use classvault::{Bytes, ErrorKind, Result, Url};
 use classvault_providers::remote::FetchMode::{Background, Lazy};
 use classvault_providers::transport::ReadAt;
@@ -18,7 +19,8 @@ fn all(file: Result<Arc<dyn ReadAt>>) -> Bytes {
 /// The file, and how many bytes it took.
 fn download(client: &Client, url: &Url) -> (Bytes, u64) {
     let remote = client.remote();
-    (all(block_on(remote.file(url))), remote.bytes_fetched())
+    let file = block_on(remote.file_if_present(url));
+    (all(file.map(Option::unwrap)), remote.bytes_fetched())
 }
 
 #[test]
@@ -79,7 +81,8 @@ fn the_fragment_is_kept_and_never_sent() {
     let (server, client) = (Server::start(), Client::new(Background));
     server.put("a.jar", "");
     let url = server.url("a.jar#sha256=00");
-    let file = block_on(client.remote().file(&url)).unwrap();
+    let file = block_on(client.remote().file_if_present(&url));
+    let file = file.unwrap().unwrap();
     assert_eq!((file.location(), file.size()), (&url, 0));
     assert_eq!(server.take_log()[0].target, "/a.jar");
 }
@@ -100,7 +103,7 @@ fn only_404_and_410_are_absence_and_an_absent_jar_stays_so_offline() {
             is_absent
         );
         assert_error(
-            block_on(remote.file(&url)),
+            block_on(remote.open(&url, &Trust::default())),
             ErrorKind::Io,
             &status.to_string(),
         );
@@ -122,7 +125,7 @@ fn only_404_and_410_are_absence_and_an_absent_jar_stays_so_offline() {
 fn a_vault_is_no_jar() {
     let ((_server, url), client) = (App::of(1).serve(), Client::new(Background));
     assert_error(
-        block_on(client.remote().file(&url)),
+        block_on(client.remote().file_if_present(&url)),
         ErrorKind::Damaged,
         "is a vault",
     );

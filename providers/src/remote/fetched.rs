@@ -36,21 +36,13 @@ impl Remote {
     /// Each call asks the server again.
     pub async fn open(&self, url: &Url, trust: &Trust) -> Result<(Fetched, Freshness)> {
         let found = self.find(url, trust.clone(), false).await?;
-        found.ok_or_else(|| absent(url))
+        found.ok_or_else(|| refused(url, "is not on the server", "check the URL"))
     }
 
-    /// Downloads a whole JAR, or revalidates the cached copy.
-    pub async fn file(&self, url: &Url) -> Result<Arc<dyn ReadAt>> {
-        self.jar(url, false).await?.ok_or_else(|| absent(url))
-    }
-
-    /// As [`file`](Self::file), but 404 and 410 give `None`, and go on doing so offline.
+    /// Downloads a whole JAR, or revalidates the cached copy. 404 and 410 give `None`, and go on
+    /// doing so offline.
     pub async fn file_if_present(&self, url: &Url) -> Result<Option<Arc<dyn ReadAt>>> {
-        self.jar(url, true).await
-    }
-
-    async fn jar(&self, url: &Url, is_optional: bool) -> Result<Option<Arc<dyn ReadAt>>> {
-        match self.find(url, Trust::default(), is_optional).await {
+        match self.find(url, Trust::default(), true).await {
             Ok(None) => Ok(None),
             Ok(Some((Fetched::File(file), _))) => Ok(Some(file)),
             Err(error) if error.kind() != ErrorKind::Untrusted => Err(error),
@@ -90,8 +82,4 @@ impl Remote {
         };
         Ok(Some((fetched, freshness)))
     }
-}
-
-fn absent(url: &Url) -> Error {
-    refused(url, "is not on the server", "check the URL")
 }
