@@ -102,6 +102,11 @@ impl ClassSource for Watched {
         Ok(self.recorder.note(path, self.source.stream(path).await?))
     }
 
+    async fn stream_from(&self, path: &str, position: u64) -> Result<Option<(u64, ContentStream)>> {
+        let found = self.source.stream_from(path, position).await?;
+        Ok(self.recorder.note(path, found))
+    }
+
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
         self.source.entry(path).await
     }

@@ -3,11 +3,15 @@
 use std::time::Duration;
 
 use classvault::{ErrorKind, contract};
+use classvault_providers::export::VirtualFile;
+use classvault_providers::profile::{self, Recorder};
 use classvault_providers::remote::FetchMode::{Background, First, Lazy};
 use classvault_test_support::{Link, LinkShape};
 use pollster::block_on;
 
-use crate::fixture::{App, Client, PART_BYTES, assert_error, eventually, front, open, part, read};
+use crate::fixture::{
+    App, Client, PART_BYTES, assert_error, eventually, front, noise, open, part, read,
+};
 use crate::server::{Fault, Server};
 
 #[test]
@@ -107,6 +111,22 @@ fn lazy_fetches_the_start_up_blocks_and_what_is_read() {
         .for_each(|number| app.assert_part(&vault, number));
     assert_eq!(opener.remote.bytes_fetched() / PART_BYTES as u64, 4);
     assert_eq!(server.take_log().len(), 3);
+}
+
+#[test]
+fn a_seek_skips_blocks_while_a_profile_is_recorded() {
+    let mut app = App::of(0);
+    app.entries.insert(part(0), noise(0, 4 << 20));
+    let ((_server, url), client) = (app.serve(), Client::new(Lazy));
+    let (opener, recorder) = (client.opener(), Recorder::default());
+    let root = recorder.watch(open(&opener, &url).unwrap().roots()[0].clone());
+    let file = block_on(VirtualFile::entry(root.source, &part(0))).unwrap();
+    let last = block_on(file.unwrap().piece((4 << 20) - 1)).unwrap();
+    assert_eq!(last, Some(app.entries[&part(0)].slice((4 << 20) - 1..)));
+    assert!(opener.remote.bytes_fetched() < 1 << 20);
+    let saved = client.sandbox.write("profile", "");
+    recorder.save(&saved).unwrap();
+    assert_eq!(profile::read(&saved).unwrap(), [part(0)]);
 }
 
 #[test]
