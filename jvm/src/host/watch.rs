@@ -1,7 +1,7 @@
 //! Following a file, a folder or a URL by looking at it again and again. Unlike notifications, that
 //! also works on network file systems and through links that are switched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
@@ -106,7 +106,7 @@ impl Watch {
     fn look(&mut self, is_first: bool) -> Result<()> {
         let locations = match &self.folder {
             Some(folder) => plugins_in(folder).map_err(|error| Error::io(folder, error))?,
-            None => vec![self.location.clone()],
+            None => BTreeSet::from([self.location.clone()]),
         };
         self.followed.retain(|known, _| locations.contains(known));
         let mut has_news = false;
@@ -225,8 +225,8 @@ fn may_pass(error: &Error) -> bool {
 }
 
 /// Hidden files are left out, since tools write to those before renaming them.
-fn plugins_in(folder: &Path) -> io::Result<Vec<Url>> {
-    let mut locations = Vec::new();
+fn plugins_in(folder: &Path) -> io::Result<BTreeSet<Url>> {
+    let mut locations = BTreeSet::new();
     for file in fs::read_dir(folder)? {
         let file = file?;
         let name = file.file_name().to_string_lossy().to_lowercase();
@@ -234,6 +234,5 @@ fn plugins_in(folder: &Path) -> io::Result<Vec<Url>> {
             locations.extend(Url::from_file_path(file.path()));
         }
     }
-    locations.sort();
     Ok(locations)
 }
