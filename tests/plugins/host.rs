@@ -31,6 +31,11 @@ impl Host {
 
     /// The command for a host with these JVM options, whose classes are in the folder `host`.
     pub fn java(sandbox: &Sandbox, options: &str) -> Command {
+        Self::program(sandbox, options, "host.Driver")
+    }
+
+    /// As [`java`](Self::java), for any main class in that folder.
+    pub fn program(sandbox: &Sandbox, options: &str, main: &str) -> Command {
         fs::create_dir_all(sandbox.path("tmp")).unwrap();
         let mut java = sandbox.tool("java", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         if sandbox.jdk.release >= 24 {
@@ -38,7 +43,7 @@ impl Host {
         }
         java.args(["-Djava.io.tmpdir=tmp", "-cp"]);
         java.arg(class_path([&*LIBRARY, &Self::classes(sandbox)]));
-        java.args(options.split_whitespace()).arg("host.Driver");
+        java.args(options.split_whitespace()).arg(main);
         java
     }
 

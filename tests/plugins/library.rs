@@ -64,6 +64,16 @@ fn two_copies_of_the_library_keep_their_urls_apart_and_leave_no_file() {
 }
 
 #[test]
+fn a_copy_of_the_library_is_collected_with_its_web_application() {
+    let sandbox = Sandbox::default();
+    sandbox.write("g.vault", Files::greeter("read").vault("greeter", 1));
+    let mut container = Host::program(&sandbox, "", "host.Undeployment");
+    container.args(["signer.crt", "reader.key"].map(example_key));
+    let printed = container.arg("g.vault").succeeds();
+    assert_eq!(printed, "read\ncollected\n".repeat(2));
+}
+
+#[test]
 fn an_application_in_a_vault_can_bundle_the_library() {
     let sandbox = Sandbox::default();
     Files::default().lib("host's").unpack(&sandbox, "host");

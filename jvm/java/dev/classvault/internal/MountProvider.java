@@ -1,7 +1,6 @@
 package dev.classvault.internal;
 
-import dev.classvault.shared.Copy;
-import java.io.FileNotFoundException;
+import dev.classvault.shared.RoutingProvider;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -13,7 +12,6 @@ import java.nio.file.CopyOption;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileStore;
 import java.nio.file.FileSystem;
-import java.nio.file.FileSystemNotFoundException;
 import java.nio.file.FileSystems;
 import java.nio.file.LinkOption;
 import java.nio.file.NotDirectoryException;
@@ -36,14 +34,14 @@ import java.util.Set;
 
 /**
  * The provider of {@code cv:} paths. Through it, the JDK's own provider opens {@code jar:cv:} URIs.
- * Whichever copy of classvault has installed its provider serves the URIs of all.
+ * It also finds the paths of other copies of classvault.
  */
 class MountProvider extends FileSystemProvider {
     static {
         Native.defineShared();
     }
 
-    /** Installs it in a JVM whose system loader does not offer it as a service. */
+    /** Makes {@code cv:} URIs work in a JVM whose system loader offers no provider for them. */
     static void install() {
         synchronized (FileSystemProvider.class) {
             List<FileSystemProvider> providers = new ArrayList<>(installedProviders());
@@ -52,7 +50,7 @@ class MountProvider extends FileSystemProvider {
                     return;
                 }
             }
-            providers.add(new MountProvider());
+            providers.add(new RoutingProvider());
             Native.setProviders(Collections.unmodifiableList(providers));
         }
     }
@@ -64,14 +62,7 @@ class MountProvider extends FileSystemProvider {
 
     @Override
     public FileSystem getFileSystem(URI uri) {
-        if (!"cv".equalsIgnoreCase(uri.getScheme()) || uri.isOpaque()) {
-            throw new IllegalArgumentException(uri + " does not start with cv:/");
-        }
-        try {
-            return Copy.of(uri.getPath()).fileSystem();
-        } catch (FileNotFoundException e) {
-            throw new FileSystemNotFoundException(e.getMessage());
-        }
+        return RoutingProvider.fileSystemOf(uri);
     }
 
     @Override
