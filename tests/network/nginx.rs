@@ -204,10 +204,38 @@ fn roots_client_certificates_and_logins() {
         "app.vault --tls-roots ca.pem --client-cert client.crt --client-key client.key",
     )
     .succeeds();
+    // The file that --client-key names has the last word.
+    let both = ["client.crt", "server.key"].map(|file| nginx.sandbox.read(file));
+    nginx.sandbox.write("mixed.pem", both.concat());
+    command(
+        "verify",
+        MUTUAL,
+        "app.vault --tls-roots ca.pem --client-cert mixed.pem --client-key client.key",
+    )
+    .succeeds();
     command("verify", TLS, "private/app.vault --tls-roots ca.pem").fails(4, "401");
     command("verify", TLS, "private/app.vault --tls-roots ca.pem")
         .env("CLASSVAULT_CREDENTIALS", "basic me:secret")
         .succeeds();
+}
+
+#[test]
+fn relative_roots_are_read_before_the_jvm_boots() {
+    let nginx = Nginx::serving(&App::runnable(1));
+    let (sandbox, front) = (&nginx.sandbox, Server::start());
+    let secure = nginx.url(TLS, "app.vault").to_string();
+    let roots = sandbox.path("roots/ca.pem");
+    // By the time that HTTPS is needed, the relative path leads nowhere.
+    front.script(move |_, reply| {
+        let _ = fs::remove_file(&roots);
+        reply.fail(302);
+        reply.headers.push(("location", secure.clone()));
+    });
+    for (variable, path) in [("SSL_CERT_FILE", "roots/ca.pem"), ("SSL_CERT_DIR", "roots")] {
+        sandbox.write("roots/ca.pem", sandbox.read("ca.pem"));
+        let mut run = sandbox.open("run", &format!("{} -- Reads", front.url("app.vault")));
+        assert_eq!(run.env(variable, path).succeeds(), "Reads\n");
+    }
 }
 
 #[test]

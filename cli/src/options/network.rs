@@ -1,15 +1,14 @@
 //! How servers are reached.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
 use classvault::limits::network::{DEFAULT_CACHE_BYTES, DEFAULT_STALL_TIMEOUT};
 use classvault::security::Certificate;
-use classvault::text::{decode, read_small_file, shown};
+use classvault::text::{decode, shown};
 use classvault::{Error, ErrorKind, Result, Url};
 use classvault_providers::remote::{
     ClientCertificate, Credentials, FetchMode, Remote, RemoteOptions, is_http,
@@ -104,7 +103,7 @@ impl Network {
             .iter()
             .map(|path| Certificate::read_all(path));
         let read_identity = |chain| ClientCertificate::read(chain, self.client_key.as_deref());
-        Ok(Remote::new(RemoteOptions {
+        let remote = Remote::new(RemoteOptions {
             cache_limit: self.cache_limit << 20,
             state_dir: self.state_dir.clone(),
             offline: self.offline,
@@ -116,23 +115,24 @@ impl Network {
             stall_timeout: Duration::from_secs(self.timeout),
             notify: Arc::new(|line| notice(line)),
             ..self.cache.options()
-        }))
+        });
+        remote.load_relative_roots(locations);
+        Ok(remote)
+    }
+
+    /// The given files that hold a secret.
+    pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
+        let tls_key = self.client_key.as_deref().or(self.client_cert.as_deref());
+        self.credentials_file.as_deref().into_iter().chain(tls_key)
     }
 
     fn credentials(&self, locations: &[Url]) -> Result<Credentials> {
-        let parse = |bytes: &[u8], source: &str| {
-            Credentials::parse(decode(bytes, source)?, source, locations)
-        };
-        match &self.credentials_file {
-            Some(path) => parse(
-                &read_small_file(path, MAX_CREDENTIAL_FILE_BYTES)?,
-                &path.to_string_lossy(),
-            ),
-            None => parse(
-                &secrets::CREDENTIALS.get().unwrap_or_default(),
-                secrets::CREDENTIALS.0,
-            ),
+        if let Some(path) = &self.credentials_file {
+            return Credentials::read(path, locations);
         }
+        let source = secrets::CREDENTIALS.0;
+        let bytes = secrets::CREDENTIALS.get().unwrap_or_default();
+        Credentials::parse(decode(&bytes, source)?, source, locations)
     }
 
     fn mirrors(&self) -> Result<Vec<Url>> {

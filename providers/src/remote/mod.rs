@@ -6,6 +6,7 @@ mod blocks;
 mod body;
 mod cache;
 mod client;
+mod client_certificate;
 mod credentials;
 mod direct;
 mod failure;
@@ -28,12 +29,13 @@ use tokio::sync::oneshot;
 
 pub use address::is_http;
 pub use cache::{Cache, CachedItem, Usage};
+pub use client_certificate::ClientCertificate;
 pub use credentials::Credentials;
 pub use fetched::{Fetched, Freshness};
-pub use options::{ClientCertificate, FetchMode, Notify, RemoteOptions};
+pub use options::{FetchMode, Notify, RemoteOptions};
 
 use client::Client;
-use failure::unreachable;
+use failure::{interrupted, unreachable};
 use ledger::Ledger;
 use threads::{DiskThread, NetworkThread};
 
@@ -91,6 +93,16 @@ impl Remote {
         }))))
     }
 
+    /// Reads now what a relative `SSL_CERT_FILE` or `SSL_CERT_DIR` names, if one of `locations` is
+    /// on a web server. Call it before anything changes the working directory, as a booting JVM does.
+    pub fn load_relative_roots(&self, locations: &[Url]) {
+        // Plain HTTP counts, since a redirect or a mirror can lead to HTTPS.
+        if let Some(url) = locations.iter().find(|url| is_http(url)) {
+            let context = self.context();
+            context.client.load_relative_roots(&context.options, url);
+        }
+    }
+
     /// The bytes of all replies' bodies so far, as they were sent.
     pub fn bytes_fetched(&self) -> u64 {
         self.context().fetched.load(Ordering::Relaxed)
@@ -121,9 +133,7 @@ impl Remote {
                 () = reply.closed() => {}
             }
         });
-        result
-            .await
-            .map_err(|_| unreachable(url, "the download was interrupted"))?
+        result.await.map_err(|_| interrupted(url))?
     }
 }
 
