@@ -6,11 +6,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use tokio::sync::OnceCell;
 
-use crate::name::{ancestors, directory_of};
+use crate::name::{VERSIONS, ancestors, directory_of};
 use crate::security::Grant;
 use crate::{ClassSource, Content, Entry, Result};
 
-const VERSIONS: &str = "META-INF/versions/";
 /// `JarFile` reads versioned directories down to its base version.
 const LOWEST_RELEASE: u16 = 8;
 

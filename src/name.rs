@@ -1,5 +1,8 @@
 //! Binary class names (`java.util.Map$Entry`) and the entry paths that hold them.
 
+/// Where a multi-release JAR has a directory for each Java release.
+pub(crate) const VERSIONS: &str = "META-INF/versions/";
+
 /// Whether `name` can name a class or interface (JVMS 4.2.1). Array types are not loaded by name.
 pub fn is_binary_name(name: &str) -> bool {
     name.split('.')
@@ -34,6 +37,14 @@ pub fn binary_name(internal: &str) -> String {
 pub fn directory_of(path: &str) -> &str {
     let path = path.strip_suffix('/').unwrap_or(path);
     path.rsplit_once('/').map_or("", |(directory, _)| directory)
+}
+
+/// A path without the `META-INF/versions/N/` of a multi-release JAR.
+pub fn unversioned(path: &str) -> &str {
+    let versioned = path
+        .strip_prefix(VERSIONS)
+        .and_then(|rest| rest.split_once('/'));
+    versioned.map_or(path, |(_release, base)| base)
 }
 
 /// A directory and those above it, down to but without the root: `a/b`, then `a`.

@@ -1,7 +1,7 @@
 use foldhash::HashSet;
 
 use super::Permissions;
-use crate::name::{ancestors, binary_name, covers, directory_of, package_of};
+use crate::name::{ancestors, binary_name, covers, directory_of, package_of, unversioned};
 use crate::text::{matches_pattern, shown};
 use crate::{ClassSource, Error, ErrorKind, Result};
 
@@ -72,9 +72,7 @@ impl Grant {
     }
 
     fn check_entry(&self, path: &str) -> Result<()> {
-        let versioned = path.strip_prefix("META-INF/versions/");
-        let base = versioned.and_then(|rest| rest.split_once('/'));
-        let base = base.map_or(path, |(_, base)| base);
+        let base = unversioned(path);
         let package = binary_name(base.rsplit_once('/').map_or("", |(directory, _)| directory));
         if is_metadata(base) {
             return Ok(());

@@ -1,6 +1,6 @@
 //! Finds the classes that the gate would refuse, before a plugin runs rather than halfway through.
 
-use classvault::name::{binary_name, package_of};
+use classvault::name::{binary_name, package_of, unversioned};
 use classvault::{ClassPath, ErrorKind, Gate, Result, Root};
 use foldhash::{HashMap, HashSet};
 
@@ -57,10 +57,7 @@ fn classes(root: &Root) -> impl Iterator<Item = (&str, String)> {
         .into_iter()
         .flatten()
         .filter_map(|path| {
-            let mut internal = path.strip_suffix(".class")?;
-            if let Some(versioned) = internal.strip_prefix("META-INF/versions/") {
-                (_, internal) = versioned.split_once('/')?;
-            }
+            let internal = unversioned(path).strip_suffix(".class")?;
             (internal != "module-info").then(|| (path, binary_name(internal)))
         })
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::problem::{Problem, problem_loading};
 use crate::link::Failure;
-use crate::name::{binary_name, class_file_path, package_of};
+use crate::name::{binary_name, class_file_path, package_of, unversioned};
 use crate::{Class, ClassLoader, ErrorKind, Result};
 
 pub struct Inventory<'a> {
@@ -177,12 +177,7 @@ impl<'a> Inventory<'a> {
 
 /// The name under which a loader could find this entry as a class.
 fn class_at(path: &str) -> Option<String> {
-    let versioned = path
-        .strip_prefix("META-INF/versions/")
-        .and_then(|rest| rest.split_once('/'));
-    let name = versioned
-        .map_or(path, |(_release, inner)| inner)
-        .strip_suffix(".class")?;
+    let name = unversioned(path).strip_suffix(".class")?;
     let is_class =
         !name.starts_with("META-INF/") && !name.contains('.') && !name.ends_with("module-info");
     is_class.then(|| binary_name(name))

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use classvault::name::directory_of;
+use classvault::name::{directory_of, unversioned};
 use classvault::security::{Flaw, Signer, Signers};
-use classvault::{Content, Manifest, Result};
+use classvault::{Attributes, Content, Manifest, Result};
 use foldhash::HashSet;
 
 use super::digests::{Digests, OF_ENTRY};
@@ -78,7 +78,7 @@ impl Signatures {
     /// What an entry must match, and who signed it if it does. `None` if nobody did.
     pub fn of_entry(&self, path: &str) -> Result<Option<(Expected, Signers)>> {
         self.check_package(path)?;
-        let Some(name) = self.section_name(path) else {
+        let Some((name, section)) = self.section(path) else {
             return Ok(None);
         };
         let signing: Vec<_> = self.valid.iter().filter(|it| it.signs(&name)).collect();
@@ -88,10 +88,9 @@ impl Signatures {
             _ => signers_of(signing),
         };
         let allow_sha1 = signers.iter().all(Signer::may_use_sha1);
-        let section = self.manifest.section(&name);
-        match section.map(|it| Digests::read(it, OF_ENTRY, allow_sha1)) {
-            Some(digests) if digests.has_usable() => Ok(Some((digests.usable, signers))),
-            Some(digests) if digests.has_disabled => Ok(None),
+        match Digests::read(section, OF_ENTRY, allow_sha1) {
+            digests if digests.has_usable() => Ok(Some((digests.usable, signers))),
+            digests if digests.has_disabled => Ok(None),
             _ => Err(tampered(
                 path,
                 "is signed, but with no digest that can be checked",
@@ -99,12 +98,13 @@ impl Signatures {
         }
     }
 
-    /// The JDK lets a section's name start with `./` or `/`.
-    fn section_name(&self, path: &str) -> Option<String> {
+    /// An entry's section with its name, which the JDK lets start with `./` or `/`.
+    fn section(&self, path: &str) -> Option<(String, Attributes<'_>)> {
         let path = path.strip_prefix("./").unwrap_or(path);
         let path = path.strip_prefix('/').unwrap_or(path);
-        let mut names = ["", "./", "/"].into_iter().map(|it| [it, path].concat());
-        names.find(|name| !name.ends_with('/') && self.manifest.section(name).is_some())
+        let names = ["", "./", "/"].into_iter().map(|it| [it, path].concat());
+        let mut of_files = names.filter(|name| !name.ends_with('/'));
+        of_files.find_map(|name| self.manifest.section(&name).map(|section| (name, section)))
     }
 
     /// A section that was added later must not seal or describe a signed JAR's package.
@@ -112,11 +112,9 @@ impl Signatures {
         if self.unsigned_packages.is_empty() || !path.ends_with(".class") {
             return Ok(());
         }
-        let versioned = path.strip_prefix("META-INF/versions/");
-        let base = versioned.and_then(|rest| Some(rest.split_once('/')?.1));
         if self
             .unsigned_packages
-            .contains(directory_of(base.unwrap_or(path)))
+            .contains(directory_of(unversioned(path)))
         {
             return Err(tampered(
                 path,
