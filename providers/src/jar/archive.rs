@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 
 use super::data::Data;
 use super::index::{Index, Record};
-use super::{Signed, central_directory};
+use super::{ReadAhead, Signed, central_directory};
 use crate::directory::{PIECE_BYTES, too_large};
 use crate::location::{inside, without_secrets};
 use crate::transport::{MemoryFile, ReadAt, Slice};
@@ -20,7 +20,7 @@ use crate::transport::{MemoryFile, ReadAt, Slice};
 pub struct Jar {
     file: Arc<dyn ReadAt>,
     location: Url,
-    index: Index,
+    pub(super) index: Index,
     manifest: OnceCell<Arc<Manifest>>,
 }
 
@@ -52,14 +52,17 @@ impl Jar {
 
     /// This JAR with its signatures checked [as the JDK does](Signed::as_the_jdk).
     pub async fn checked(self) -> Result<Arc<dyn ClassSource>> {
+        let jar = Arc::new(self);
         // The JDK takes a JAR with two manifests for unsigned, and merged JARs rely on that.
-        if self
+        let is_merged = jar
             .duplicates()
-            .any(|it| it.eq_ignore_ascii_case(MANIFEST_PATH))
-        {
-            return Ok(Arc::new(self));
-        }
-        Signed::as_the_jdk(Arc::new(self)).await
+            .any(|it| it.eq_ignore_ascii_case(MANIFEST_PATH));
+        let checked = if is_merged {
+            jar.clone()
+        } else {
+            Signed::as_the_jdk(jar.clone()).await?
+        };
+        Ok(Arc::new(ReadAhead::new(jar, checked)))
     }
 
     /// The paths that several entries have. The last entry of each is the one served.

@@ -116,16 +116,25 @@ impl Index {
     }
 
     pub fn get(&self, path: &str) -> Option<&Record> {
+        Some(&self.records[self.position(path)?])
+    }
+
+    pub fn position(&self, path: &str) -> Option<usize> {
         let at = self.by_name.find(self.hasher.hash_one(path), |at| {
             self.records[*at as usize].name(&self.names) == path
         })?;
-        Some(&self.records[*at as usize])
+        Some(*at as usize)
+    }
+
+    /// The entry at a position, if it counts.
+    pub fn at(&self, position: usize) -> Option<(&str, &Record)> {
+        let record = self.records.get(position).filter(|it| !it.shadowed)?;
+        Some((record.name(&self.names), record))
     }
 
     /// The entries that count, in the archive's order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Record)> {
-        let counted = self.records.iter().filter(|record| !record.shadowed);
-        counted.map(|record| (record.name(&self.names), record))
+        (0..self.records.len()).filter_map(|position| self.at(position))
     }
 
     /// The manifest's path: that of the last entry with its name in any letter case.

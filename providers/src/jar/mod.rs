@@ -1,5 +1,6 @@
 //! JARs as class sources, and their signatures.
 
+mod ahead;
 mod archive;
 mod central_directory;
 mod data;
@@ -8,6 +9,7 @@ mod index;
 mod signed;
 mod verify;
 
+pub(crate) use ahead::ReadAhead;
 pub use archive::Jar;
 pub use signed::Signed;
 pub use verify::verify;

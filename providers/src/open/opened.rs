@@ -59,13 +59,16 @@ impl Opened {
         }
     }
 
-    /// Decodes what an application is likely to read first. Run it on a spare thread.
+    /// Does what an application is likely to need first. Run it on a spare thread.
     pub async fn read_ahead(&self) {
         if let Some(vault) = &self.vault {
             // What to download is the fetch mode's decision.
-            vault
-                .decode_ahead(if self.is_local() { READ_AHEAD_BYTES } else { 0 })
-                .await;
+            let otherwise = if self.is_local() { READ_AHEAD_BYTES } else { 0 };
+            return vault.decode_ahead(otherwise).await;
+        }
+        for root in &self.roots {
+            // This checks a JAR's signatures. Whoever reads from it meets any error again.
+            let _ = root.source.manifest().await;
         }
     }
 
