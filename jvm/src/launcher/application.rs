@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use classvault::text::shown;
 use classvault::{ClassPath, Error, ErrorKind, Gate, Manifest, Result};
+use classvault_providers::location::file_url;
 use classvault_providers::open::{Opened, Opener};
 use pollster::block_on;
 
@@ -32,12 +33,13 @@ impl Application {
         agents: &[PathBuf],
     ) -> Result<(Prepared, impl FnOnce() + Send + use<>)> {
         // One loader defines both, as under `java`, so that an agent can use the application.
-        if let Some(paths) = std::env::join_paths(agents)
-            .ok()
-            .filter(|it| !it.is_empty())
-        {
+        if !agents.is_empty() {
+            let jars = agents
+                .iter()
+                .map(|path| file_url(path))
+                .collect::<Result<_>>()?;
             self.parts
-                .push(block_on(Opener::default().open_class_path(&paths))?);
+                .push(block_on(Opener::default().open_class_path_at(jars))?);
         }
         let first = self.parts.first();
         let Some(main_class) = self.main_class.or_else(|| first?.main_class.clone()) else {
