@@ -4,6 +4,7 @@ mod cache;
 mod check;
 mod inspect;
 mod keygen;
+mod manual;
 mod pack;
 mod run;
 mod serve;
@@ -38,6 +39,7 @@ enum Command {
     Unpack(unpack::Unpack),
     Serve(serve::Serve),
     Cache(cache::Cache),
+    Manual(manual::Manual),
 }
 
 impl Cli {
@@ -53,6 +55,7 @@ impl Cli {
             Command::Unpack(command) => command.run(),
             Command::Serve(command) => command.run(),
             Command::Cache(command) => command.run(),
+            Command::Manual(command) => command.run(),
         };
         done.map(|()| ExitCode::SUCCESS)
     }
