@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use classvault_test_support::Run;
 
 /// Each race gets about this long, within the bounds on its rounds.
-const TIME_PER_RACE: Duration = Duration::from_secs(20);
-const FEWEST_ROUNDS: usize = 7;
+const TIME_PER_RACE: Duration = Duration::from_secs(30);
+const FEWEST_ROUNDS: usize = 9;
 const MOST_ROUNDS: usize = 61;
 
 /// Does the work once, and gives how long it took and a result that all runners must agree on.
@@ -46,7 +46,7 @@ pub enum Target {
     MillisecondsSlower(f64),
 }
 
-/// Times in milliseconds.
+/// The middle of some measurements.
 #[derive(Clone, Copy)]
 pub struct Spread {
     pub median: f64,
@@ -54,19 +54,27 @@ pub struct Spread {
     pub deviation: f64,
 }
 
-/// classvault against one peer.
+impl Spread {
+    fn of(values: impl Iterator<Item = f64>) -> Self {
+        let mut values: Vec<_> = values.collect();
+        values.sort_by(f64::total_cmp);
+        let quartile = |number: usize| values[(values.len() - 1) * number / 4];
+        Self {
+            median: quartile(2),
+            deviation: (quartile(3) - quartile(1)) / 2.0,
+        }
+    }
+}
+
+/// classvault against one peer. Times are in milliseconds.
 pub struct Comparison {
     pub work: String,
     pub peer: &'static str,
     pub target: Target,
     pub ours: Spread,
     pub theirs: Spread,
-}
-
-impl Comparison {
-    pub fn ratio(&self) -> f64 {
-        self.theirs.median / self.ours.median
-    }
+    /// The peer's time over ours within each round, in which the machine's drift cancels.
+    pub ratio: Spread,
 }
 
 /// Runs classvault and its peers in turn, round after round, so that drift affects all alike. The
@@ -96,21 +104,14 @@ pub fn race<'a>(
     {
         rounds.push(round());
     }
-    let spread = |runner: usize| {
-        let mut times: Vec<_> = rounds.iter().map(|round| round[runner]).collect();
-        times.sort_by(f64::total_cmp);
-        let quartile = |number: usize| times[(times.len() - 1) * number / 4];
-        Spread {
-            median: quartile(2),
-            deviation: (quartile(3) - quartile(1)) / 2.0,
-        }
-    };
+    let spread = |runner: usize| Spread::of(rounds.iter().map(|round| round[runner]));
     let compare = |((peer, target), runner)| Comparison {
         work: work.to_owned(),
         peer,
         target,
         ours: spread(0),
         theirs: spread(runner),
+        ratio: Spread::of(rounds.iter().map(|round| round[runner] / round[0])),
     };
     labels.into_iter().zip(1..).map(compare).collect()
 }

@@ -13,23 +13,25 @@ pub fn row(comparison: &Comparison) -> String {
         peer,
         ours,
         theirs,
+        ratio,
         ..
     } = comparison;
     let time = |time: &Spread| format!("{:.0} ± {:.0}", time.median, time.deviation);
     let verdict = |is_met| if is_met { "met" } else { "**missed**" };
-    let ratio = comparison.ratio();
     let target = match comparison.target {
         Target::Reference => String::new(),
-        Target::TimesAsFast(least) => format!("{least}×, {}", verdict(ratio >= least)),
+        Target::TimesAsFast(least) => format!("{least}×, {}", verdict(ratio.median >= least)),
         Target::MillisecondsSlower(most) => format!(
             "+{most} ms, {}",
             verdict(ours.median <= theirs.median + most)
         ),
     };
     format!(
-        "| {work} | {} | {peer} | {} | {ratio:.2}× | {target} |",
+        "| {work} | {} | {peer} | {} | {:.2}× ± {:.2} | {target} |",
         time(ours),
-        time(theirs)
+        time(theirs),
+        ratio.median,
+        ratio.deviation,
     )
 }
 

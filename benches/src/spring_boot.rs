@@ -25,7 +25,7 @@ pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
         first_reply(ours()),
         vec![("`java -jar`", TimesAsFast(1.2), first_reply(theirs()))],
     ));
-    eprintln!(
+    println!(
         "Spring Boot's resident memory when idle: {} MiB from a vault, {} MiB under `java -jar`",
         idle_mebibytes(ours()),
         idle_mebibytes(theirs()),

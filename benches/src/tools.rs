@@ -30,4 +30,7 @@ pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
             )),
         )],
     ));
+    let [vault, jar] = ["packed.vault", "groovy.jar"].map(|file| sandbox.read(file).len());
+    let share = vault as f64 / jar as f64;
+    println!("Groovy's vault has {vault} bytes, which is {share:.2} of its JAR");
 }

@@ -24,8 +24,11 @@ pub fn project(relative: &str) -> PathBuf {
         .join(relative)
 }
 
-/// The `classvault` executable that was built with the running test or benchmark.
+/// The `classvault` that `CLASSVAULT` names, or else the one built with the running test or benchmark.
 pub fn executable() -> PathBuf {
+    if let Some(named) = std::env::var_os("CLASSVAULT") {
+        return named.into();
+    }
     let running = std::env::current_exe().unwrap();
     let profile = running
         .ancestors()
