@@ -7,8 +7,6 @@ use crate::vault::Vault;
 
 /// A local vault up to this size is hashed whole in about the time that a JVM takes to boot.
 const CHECK_AHEAD_BYTES: u64 = 32 << 20;
-/// With no profile, decoding more than this ahead would compete with the application for a core.
-const READ_AHEAD_BYTES: u64 = 32 << 20;
 
 /// What a location or class path holds.
 #[derive(Clone)]
@@ -62,9 +60,7 @@ impl Opened {
     /// Does what an application is likely to need first. Run it on a spare thread.
     pub async fn read_ahead(&self) {
         if let Some(vault) = &self.vault {
-            // What to download is the fetch mode's decision.
-            let otherwise = if self.is_local() { READ_AHEAD_BYTES } else { 0 };
-            return vault.decode_ahead(otherwise).await;
+            return vault.decode_ahead().await;
         }
         for root in &self.roots {
             // This checks a JAR's signatures. Whoever reads from it meets any error again.

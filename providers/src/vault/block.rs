@@ -82,6 +82,11 @@ impl Checked {
 pub trait BlockStore: Send + Sync {
     /// Gets one block.
     async fn fetch(&self, block: &Block) -> Result<Checked>;
+
+    /// Waits for a block without asking for it, and says whether it can then be had with no request.
+    async fn is_at_hand(&self, _block: &Block) -> bool {
+        true
+    }
 }
 
 /// The blocks of a vault that is one file.

@@ -18,6 +18,9 @@ use super::{Block, BlockStore, FileStore, Front, Header, Release};
 use crate::keys::{Keyring, Secret};
 use crate::transport::ReadAt;
 
+/// With no profile, decoding more than this ahead would compete with the application for a core.
+const UNPROFILED_AHEAD_BYTES: u64 = 32 << 20;
+
 /// An open vault, whose members are class sources.
 #[derive(Clone)]
 pub struct Vault {
@@ -158,16 +161,23 @@ impl Vault {
     }
 
     /// Decodes the first chunks before they are asked for: the start-up ones, or in a vault that
-    /// has none, those in its first `otherwise` bytes. Run it on a spare thread.
-    pub async fn decode_ahead(&self, otherwise: u64) {
-        let ends = &self.content.listing.chunk_ends;
+    /// has none, the first 32 MiB. It downloads nothing itself. Run it on a spare thread.
+    pub async fn decode_ahead(&self) {
+        let Content {
+            store,
+            chunks,
+            listing,
+            ..
+        } = &*self.content;
+        let ends = &listing.chunk_ends;
         let wanted = match self.startup_size() {
-            0 => otherwise,
+            0 => UNPROFILED_AHEAD_BYTES,
             size => size,
         };
-        for chunk in 0..ends.partition_point(|end| *end <= wanted.min(BUSY_BYTES as u64)) {
+        let count = ends.partition_point(|end| *end <= wanted.min(BUSY_BYTES as u64));
+        for (chunk, block) in chunks[..count].iter().enumerate() {
             // Whoever needs the chunk meets the same error, and can report it.
-            if self.content.chunk(chunk).await.is_err() {
+            if store.is_at_hand(block).await && self.content.chunk(chunk).await.is_err() {
                 return;
             }
         }

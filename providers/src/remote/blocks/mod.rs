@@ -130,6 +130,14 @@ impl BlockStore for RemoteStore {
     async fn fetch(&self, block: &Block) -> Result<Checked> {
         self.delivery.0.fetch(block).await
     }
+
+    async fn is_at_hand(&self, block: &Block) -> bool {
+        let verdict = |plan: &Plan| match plan.states.get(block.number()) {
+            Some(State::Held(_) | State::Cached) => Some(true),
+            _ => plan.is_idle().then_some(false),
+        };
+        self.delivery.0.wait_for(verdict).await
+    }
 }
 
 impl Downloads {
