@@ -108,6 +108,9 @@ impl Program {
             return;
         }
         std::fs::copy(maven::jar(self.coordinates), &jar).unwrap();
+        if files_of(&jar).iter().any(|path| path.ends_with(".SF")) {
+            remove_signature(sandbox, stem);
+        }
         sandbox
             .tool(
                 "jarsigner",
@@ -130,6 +133,26 @@ impl Program {
     pub fn under_java(&self, sandbox: &Sandbox, options: &str) -> Command {
         self.started_by(sandbox.tool("java", &format!("{options} {}", self.main)))
     }
+}
+
+/// Makes a plain JAR of one that its publisher signed.
+fn remove_signature(sandbox: &Sandbox, stem: &str) {
+    let folder = sandbox.path(stem);
+    std::fs::create_dir(&folder).unwrap();
+    let mut extract = sandbox.tool("jar", &format!("xf ../{stem}.jar"));
+    extract.current_dir(&folder).succeeds();
+    for file in std::fs::read_dir(folder.join("META-INF")).unwrap() {
+        let path = file.unwrap().path();
+        if path
+            .extension()
+            .is_some_and(|it| it == "SF" || it == "RSA" || it == "MF")
+        {
+            std::fs::remove_file(path).unwrap();
+        }
+    }
+    sandbox
+        .tool("jar", &format!("cf {stem}.jar -C {stem} ."))
+        .succeeds();
 }
 
 /// The paths of a JAR's files.

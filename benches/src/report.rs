@@ -23,7 +23,7 @@ pub fn row(comparison: &Comparison) -> String {
         Target::TimesAsFast(least) => format!("{least}×, {}", verdict(ratio.median >= least)),
         Target::MillisecondsSlower(most) => format!(
             "+{most} ms, {}",
-            verdict(ours.median <= theirs.median + most)
+            verdict(ours.median * (1.0 - ratio.median) <= most)
         ),
     };
     format!(
