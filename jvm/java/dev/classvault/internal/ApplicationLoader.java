@@ -46,8 +46,12 @@ final class ApplicationLoader extends SourceLoader {
 
     @Override
     public URL getResource(String name) {
-        if (!parentMayHave(name) || agents.getResource(name) == null) {
+        URL inherited = parentMayHave(name) ? agents.getResource(name) : null;
+        if (inherited == null) {
             return findResource(name);
+        }
+        if (inherited.getProtocol().equals("jrt")) {
+            return inherited;
         }
         try {
             return getResources(name).nextElement();
