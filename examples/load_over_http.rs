@@ -10,9 +10,17 @@ use classvault::{ClassLoader, Result};
 use classvault_providers::jdk::JavaHome;
 use classvault_providers::location;
 use classvault_providers::open::Opener;
+use classvault_providers::remote::{FetchMode, Remote, RemoteOptions};
 
 async fn load(url: &str, name: &str, certificates: &[String]) -> Result<()> {
-    let mut opener = Opener::default();
+    let remote = Remote::new(RemoteOptions {
+        fetch: FetchMode::Lazy,
+        ..RemoteOptions::default()
+    });
+    let mut opener = Opener {
+        remote,
+        ..Opener::default()
+    };
     for certificate in certificates {
         opener.trust.add_file(certificate.as_ref())?;
     }

@@ -1,6 +1,6 @@
 //! Runs each example as its documentation says.
 
-use classvault_test_support::{Run, Sandbox, empty_class, zip};
+use classvault_test_support::{Run, Sandbox, empty_class, manual, zip};
 use sha2::{Digest, Sha256};
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, ResponseTemplate};
@@ -38,4 +38,17 @@ fn a_class_loads_from_the_custom_source() {
         command.args(["p.A", "A.class"]).succeeds(),
         "p.A extends java.sql.Date\n"
     );
+}
+
+#[test]
+fn the_rust_in_the_manual_is_from_the_examples() {
+    let unindented = |code: &str| Vec::from_iter(code.lines().map(str::trim)).join("\n");
+    for (page, example) in [
+        ("docs/providers.md", include_str!("../custom_source.rs")),
+        ("docs/network.md", include_str!("../load_over_http.rs")),
+    ] {
+        for block in manual::blocks(page, "rust") {
+            assert!(unindented(example).contains(&unindented(&block)), "{block}");
+        }
+    }
 }

@@ -1,50 +1,152 @@
-//! The commands in the README and on the page about the command line work as they are written.
+//! The commands and files in the README and the manual work as they are written.
 
 use std::{env, fs};
 
-use classvault_test_support::{Run, Sandbox, executable, project};
+use classvault_test_support::{Run, Running, Sandbox, executable, manual, project, zip};
 
-/// Runs the `classvault` commands in a page's shell blocks, beside an `app.jar`.
-fn run_commands(page: &str, first: &str) -> String {
+/// Commands that build. The `plugins` suite and `scripts/check-release` run those.
+const BUILDING: [&str; 4] = ["cargo ", "examples/", "mvn ", "scripts/"];
+
+const MAIN: &str = r#"package com.example;
+public class Main {
+    public static void main(String[] args) {
+        System.out.println("Hello, " + (args.length > 0 ? args[0] : "world"));
+    }
+}"#;
+
+/// A folder with `classes`, the same as `app.jar`, and the four files of `keygen`.
+fn with_application() -> Sandbox {
     let sandbox = Sandbox::default();
-    sandbox.compile(&project("demo/hello"), 8, &[], "classes");
+    sandbox.write("src/com/example/Main.java", MAIN);
+    sandbox.compile(&sandbox.path("src"), 8, &[], "classes");
+    let jar = "cfe app.jar com.example.Main -C classes .";
+    sandbox.tool("jar", jar).succeeds();
+    sandbox.classvault("keygen .").succeeds();
     sandbox
-        .tool("jar", "cfe app.jar demo.Hello -C classes .")
-        .succeeds();
+}
 
-    let text = fs::read_to_string(project(page))
-        .unwrap()
-        .replace("\\\n", "");
-    let blocks = text
-        .split("```sh\n")
-        .skip(1)
-        .filter_map(|rest| rest.split("```").next());
-    let commands = blocks
-        .flat_map(str::lines)
-        .filter(|line| line.starts_with("classvault "));
-    let script: Vec<_> = [first].into_iter().chain(commands).collect();
-    let path = format!(
-        "{}:{}",
-        executable().parent().unwrap().display(),
-        env::var("PATH").unwrap()
-    );
-    sandbox
-        .command("sh")
-        .env("PATH", path)
-        .args(["-ec", &script.join("\n")])
-        .succeeds()
+/// Starts `classvault serve` on a free port, and gives its URL.
+fn serve(sandbox: &Sandbox, folder: &str) -> (Running, String) {
+    let command = format!("serve {folder} --listen 127.0.0.1:0");
+    let mut server = sandbox.classvault(&command).start();
+    let url = server.line().rsplit(' ').next().unwrap().to_owned();
+    (server, url)
+}
+
+/// Runs a page's commands. The sandbox is served in place of `example.com`.
+fn follow(page: &str, sandbox: &Sandbox) -> String {
+    let mut servers = vec![("https://example.com/", serve(sandbox, "."))];
+    let folder = executable().parent().unwrap().display().to_string();
+    let path = format!("{folder}:{}", env::var("PATH").unwrap());
+    let mut output = String::new();
+    for mut line in manual::commands(page) {
+        if let Some(rest) = line.strip_prefix("classvault serve ") {
+            let folder = rest.strip_suffix(" &").unwrap();
+            servers.push(("http://127.0.0.1:8080/", serve(sandbox, folder)));
+        } else if !BUILDING.iter().any(|start| line.starts_with(start)) {
+            let is_served = |(written, _): &&(&str, _)| line.contains(written);
+            let served = servers.iter().filter(is_served).count();
+            assert_eq!(line.matches("://").count(), served, "{line}");
+            for (written, (_, url)) in &servers {
+                line = line.replace(written, url);
+            }
+            let mut shell = sandbox.command("sh");
+            output += &shell.env("PATH", &path).args(["-ec", &line]).succeeds();
+        }
+    }
+    output
+}
+
+fn greetings(output: &str) -> Vec<&str> {
+    let lines = output.lines();
+    lines.filter_map(|it| it.strip_prefix("Hello, ")).collect()
 }
 
 #[test]
 fn the_readme() {
-    assert!(run_commands("README.md", "").contains("Hello from a vault, world!"));
+    let sandbox = with_application();
+    assert_eq!(greetings(&follow("README.md", &sandbox)), ["world"]);
+}
+
+#[test]
+fn shipping_an_application() {
+    let sandbox = with_application();
+    sandbox.write("target/shop.jar", sandbox.read("app.jar"));
+    let output = follow("docs/applications.md", &sandbox);
+    assert_eq!(greetings(&output), ["--server.port=8080"]);
 }
 
 #[test]
 fn the_command_line() {
-    let output = run_commands("docs/command-line.md", "classvault keygen .");
-    assert!(
-        output.contains("unpacked/app.jar\nHello from a vault, Ada!"),
-        "{output}"
-    );
+    let sandbox = with_application();
+    let output = follow("docs/command-line.md", &sandbox);
+    assert!(output.contains("unpacked/app.jar\nHello, Ada"), "{output}");
+    let installed = |path| String::from_utf8(sandbox.read(format!("home/.local/share/{path}")));
+    for (path, flag) in [
+        ("man/man1/classvault-run.1", r"\-\-record\-profile"),
+        ("bash-completion/completions/classvault", "--record-profile"),
+        (
+            "fish/vendor_completions.d/classvault.fish",
+            "-l record-profile",
+        ),
+        ("zsh/site-functions/_classvault", "--record-profile"),
+    ] {
+        assert!(installed(path).unwrap().contains(flag), "{path}");
+    }
+}
+
+#[test]
+fn jars() {
+    let sandbox = with_application();
+    let store = "-keystore store -storepass password";
+    for (tool, arguments) in [
+        ("keytool", "-genkeypair -alias a -keyalg EC -dname CN=a"),
+        ("keytool", "-exportcert -alias a -file publisher.crt"),
+        ("jarsigner", "app.jar a"),
+    ] {
+        sandbox
+            .tool(tool, &format!("{store} {arguments}"))
+            .succeeds();
+    }
+    assert_eq!(greetings(&follow("docs/jars.md", &sandbox)), ["world"; 2]);
+}
+
+#[test]
+fn network_delivery() {
+    let sandbox = with_application();
+    let keys = "--sign-key signer.key --sign-cert signer.crt --reader reader.pub";
+    let mut pack = sandbox.classvault(&format!("pack app.jar -o app.vault {keys}"));
+    pack.succeeds();
+    let output = follow("docs/network.md", &sandbox);
+    assert_eq!(greetings(&output), ["world"; 2]);
+    assert!(output.contains("/app.vault  vault app, serial"), "{output}");
+}
+
+#[test]
+fn packing_a_plugin() {
+    let sandbox = with_application();
+    sandbox.write("greeter-1.0.jar", sandbox.read("app.jar"));
+    sandbox.write("guava.jar", zip([("a.txt", "")]));
+    let output = follow("docs/plugins.md", &sandbox);
+    assert!(output.starts_with("greeter.vault: greeter, "), "{output}");
+}
+
+#[test]
+fn pins() {
+    let output = follow("docs/trust.md", &with_application());
+    assert_eq!(greetings(&output), ["world"; 2]);
+}
+
+#[test]
+fn the_policy_holds_its_signer_to_its_limits() {
+    let sandbox = with_application();
+    sandbox.write("policy.toml", &manual::blocks("docs/trust.md", "toml")[0]);
+    let signer = fs::read(project("keys-example/signer.crt")).unwrap();
+    sandbox.write("publisher-2027.crt", signer);
+    for other in ["publisher-2026.crt", "root-ca.crt", "timestamp-root.crt"] {
+        sandbox.write(other, sandbox.read("signer.crt"));
+    }
+    sandbox.pack("app.jar -o a.vault --name shop").succeeds();
+    let mut verify = sandbox.classvault("verify a.vault --trust policy.toml");
+    verify.fails(3, "https://downloads.example.com/shop/");
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use classvault_test_support::{Run, Sandbox, empty_class, project, zip};
+use classvault_test_support::{Run, Sandbox, empty_class, manual, project, zip};
 
 use crate::support::{problems, text};
 
@@ -73,9 +73,11 @@ fn every_problem_is_listed_under_its_cause_with_its_source_line() {
             .succeeds(),
         "no problems\n"
     );
-    let outcome = sandbox
-        .classvault("check app.jar --against lib-2.jar")
-        .outcome();
+    let command = &manual::commands("docs/linking.md")[0];
+    let arguments = command.strip_prefix("classvault ").unwrap();
+    let outcome = sandbox.classvault(arguments).outcome();
+    let excerpt = &manual::blocks("docs/linking.md", "text")[0];
+    assert!(outcome.stdout.contains(excerpt), "{}", outcome.stdout);
     assert_eq!((outcome.code, &*outcome.stderr), (Some(1), ""));
     assert_eq!(outcome.stdout, include_str!("fixtures/report.txt"));
 }

@@ -49,7 +49,7 @@ fn mutated_classes_are_accepted_and_refused_as_by_hotspot() {
         println!(
             "JDK {release}: of {count}, {disagreements} disagree and {other_errors} get another error; {verdicts:?}"
         );
-        assert!(disagreements * 1000 <= count && other_errors * 100 <= count);
+        assert!(disagreements == 0 && other_errors * 100 <= count);
         for verdict in [OK, "ClassFormatError", "VerifyError"] {
             assert!(verdicts[verdict] > count / 10, "{verdicts:?}");
         }

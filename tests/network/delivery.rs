@@ -130,6 +130,17 @@ fn a_seek_skips_blocks_while_a_profile_is_recorded() {
 }
 
 #[test]
+fn decoding_ahead_asks_the_server_for_nothing() {
+    let app = App::of(20).starting_with([]);
+    let (server, url) = app.serve();
+    let client = Client::new(Lazy);
+    let vault = client.open(&url).unwrap();
+    server.take_log();
+    block_on(vault.decode_ahead());
+    assert_eq!(server.take_log().len(), 0);
+}
+
+#[test]
 fn first_needs_no_server_once_it_has_opened() {
     let app = App::of(20);
     let (server, url) = app.serve();

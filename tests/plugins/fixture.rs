@@ -149,9 +149,5 @@ pub fn tampered(mut vault: Vec<u8>) -> Vec<u8> {
 
 /// The blocks of code in this language in the manual's page on plugins.
 pub fn manual(language: &str) -> Vec<String> {
-    let page = fs::read_to_string(project("docs/plugins.md")).unwrap();
-    let blocks = page.split("```").filter_map(|it| it.strip_prefix(language));
-    let blocks: Vec<_> = blocks.map(|it| it.trim_start().to_owned()).collect();
-    assert!(!blocks.is_empty());
-    blocks
+    classvault_test_support::manual::blocks("docs/plugins.md", language)
 }

@@ -1,12 +1,14 @@
 //! The plugin host and `classvault.jar`, in real JVMs.
 
-#[cfg(feature = "test-maven")]
-mod build_tools;
 mod delegation;
 mod examples;
 mod fixture;
+#[cfg(feature = "test-gradle")]
+mod gradle;
 mod host;
 mod library;
+#[cfg(feature = "test-maven")]
+mod maven;
 mod refusals;
 mod rust_host;
 mod soak;

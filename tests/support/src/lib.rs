@@ -1,9 +1,10 @@
-//! JDKs, JARs and processes for the integration tests. Everything here panics on failure.
+//! JDKs, JARs and processes for the integration tests and the benchmark. Everything here panics on failure.
 
 pub mod boot;
 mod class_file;
 mod jdk;
 mod link;
+pub mod manual;
 pub mod maven;
 mod process;
 mod sandbox;
