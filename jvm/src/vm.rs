@@ -20,11 +20,12 @@ type FindBootClass = unsafe extern "system" fn(*mut sys::JNIEnv, *const c_char) 
 static FIND_BOOT_CLASS: OnceLock<FindBootClass> = OnceLock::new();
 
 /// A class path that can hold nothing. An empty one would mean the working directory, whose
-/// classes would then shadow the application's.
+/// classes would then shadow the application's. JDK 25 dumps no class-data-sharing archive unless
+/// the path is simply absent, which one below `/dev/null` is not.
 pub(crate) const NO_CLASS_PATH: &str = if cfg!(windows) {
     "NUL"
 } else {
-    "/dev/null/classvault"
+    "/dev/fd/classvault"
 };
 
 /// Starts a JVM in this process, for a [`PluginHost`](crate::PluginHost). A process can do that only

@@ -72,6 +72,19 @@ fn the_version_and_settings_are_shown() {
 }
 
 #[test]
+fn a_class_data_archive_can_be_dumped_and_gets_no_class_of_a_vault() {
+    let mut sandbox = shipped();
+    for jdk in Jdk::standard_and_newest() {
+        sandbox.jdk = jdk;
+        let dump = "-XX:ArchiveClassesAtExit=app.jsa";
+        run(&sandbox, dump, "duties.vault -- nothing").succeeds();
+        let options = "-XX:SharedArchiveFile=app.jsa -Xshare:on -Xlog:class+load";
+        let log = run(&sandbox, options, "duties.vault -- nothing").succeeds();
+        assert!(log.contains("duties.Main source: cv:/"), "{log}");
+    }
+}
+
+#[test]
 fn what_is_no_jvm_option_is_refused() {
     let sandbox = Sandbox::default();
     for (option, code, message) in [
