@@ -46,7 +46,8 @@ fn start_up_comes_in_one_request_and_is_usable_before_that_ends() {
     let layout = front(&app.pack());
     let startup_end = layout.header().blocks[6].range().end;
     server.always(Fault::StallAfter(startup_end as usize));
-    let vault = Client::new(Background).open(&url).unwrap();
+    let client = Client::new(Background);
+    let vault = client.open(&url).unwrap();
     for number in [5, 17, 3, 11, 19, 8] {
         app.assert_part(&vault, number);
     }
@@ -84,7 +85,8 @@ fn reading_in_any_order_without_a_profile_downloads_little_twice() {
         LinkShape::new(Duration::from_millis(20), 50),
     );
     url.set_port(Some(link.address().port())).unwrap();
-    let vault = Client::new(Background).open(&url).unwrap();
+    let client = Client::new(Background);
+    let vault = client.open(&url).unwrap();
     let mut order: Vec<_> = (0..40).collect();
     fastrand::Rng::with_seed(1).shuffle(&mut order);
     order
