@@ -65,22 +65,22 @@ impl AtomicFile {
 
     /// Syncs the file and moves it into place, replacing what is there.
     pub fn replace(self) -> Result<()> {
-        self.finish(|name, path| name.persist(path))
+        sync_name(&self.place(|name, path| name.persist(path))?);
+        Ok(())
     }
 
-    /// Syncs the file and moves it into place, unless something is there.
-    pub fn create_new(self) -> Result<()> {
-        self.finish(|name, path| name.persist_noclobber(path))
-    }
-
-    fn finish(self, persist: fn(TempPath, &Path) -> Result<(), PathPersistError>) -> Result<()> {
+    fn place(
+        self,
+        persist: fn(TempPath, &Path) -> Result<(), PathPersistError>,
+    ) -> Result<PathBuf> {
         let failed = |error| Error::io(&self.destination, error);
         self.file.sync_all().map_err(failed)?;
         let name = match self.temporary {
             Some(name) => name,
             None => beside(&self.destination, |path| unnamed::link(&self.file, path))?.1,
         };
-        persist(name, &self.destination).map_err(|failure| failed(failure.error))
+        persist(name, &self.destination).map_err(|failure| failed(failure.error))?;
+        Ok(self.destination)
     }
 }
 
@@ -91,14 +91,14 @@ pub struct Batch(Vec<PathBuf>);
 impl Batch {
     /// Moves a file into place, unless something is there. Dropping the batch removes it again.
     pub fn add(&mut self, file: AtomicFile) -> Result<()> {
-        let path = file.destination.clone();
-        file.create_new()?;
+        let path = file.place(|name, path| name.persist_noclobber(path))?;
         self.0.push(path);
         Ok(())
     }
 
     /// Keeps the files, and gives their paths.
     pub fn keep(mut self) -> Vec<PathBuf> {
+        self.0.iter().for_each(|path| sync_name(path));
         std::mem::take(&mut self.0)
     }
 }
@@ -110,6 +110,12 @@ impl Drop for Batch {
             let _ = fs::remove_file(path);
         }
     }
+}
+
+/// A name outlives a power cut only once its folder is synced. The file is in place by then, so a
+/// folder that cannot be opened or synced, as on Windows, is no failure.
+fn sync_name(path: &Path) {
+    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
 }
 
 /// Lets `make` create a file under a free temporary name in the folder of `destination`.
@@ -124,7 +130,7 @@ fn beside<T>(
     Ok(made.into_parts())
 }
 
-/// Refuses a path that is taken, before work that [`AtomicFile::create_new`] would then waste.
+/// Refuses a path that is taken, before work that [`Batch::add`] would then waste.
 pub fn check_vacant(path: &Path) -> Result<()> {
     match path.symlink_metadata() {
         Ok(_) => Err(Error::new(

@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod commands;
+#[cfg(feature = "test-servers")]
+mod durability;
 mod fixture;
 mod format;
 #[cfg(unix)]
