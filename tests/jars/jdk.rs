@@ -41,6 +41,22 @@ async fn each_jdks_release_is_that_of_its_own_classes() {
 }
 
 #[tokio::test]
+async fn an_images_resources_are_those_that_jimage_lists() {
+    for jdk in Jdk::standard_and_newest() {
+        let home = JavaHome::find(Some(&jdk.home)).unwrap();
+        let resources = home.resource_paths().await.unwrap();
+        let image = jdk.home.join("lib/modules");
+        let listing = jdk.tool("jimage").arg("list").arg(image).succeeds();
+        let paths = Vec::from_iter(listing.lines().filter_map(|it| it.strip_prefix("    ")));
+        assert!(paths.contains(&"module-info.class"), "{listing}");
+        for path in paths {
+            let is_class = path.ends_with(".class") && path.contains('/');
+            assert_eq!(resources.contains(path), !is_class, "{path}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_package_leads_to_its_modules_descriptor() {
     let loader = platform(&Jdk::standard()).await;
     let read = async |path| loader.class_path().read(path).await.unwrap();

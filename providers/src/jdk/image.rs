@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use pollster::block_on;
 
 use super::JavaHome;
-use super::image_file::{ImageFile, word_at};
+use super::image_file::{ImageFile, Resource, word_at};
 
 /// The modules of the bootstrap loader (`jdk.internal.module.ModuleLoaderMap`), in any release.
 const BOOT_MODULES: [&str; 25] = [
@@ -75,11 +75,11 @@ impl Modules {
     /// whether the module has only subdirectories there, and where its name is.
     async fn holders(&self, directory: &str) -> Result<Vec<&str>> {
         let pairs = self.image.read("packages", &binary_name(directory)).await?;
-        let name = |pair: &[u8]| self.image.string(word_at(pair, 4)? as usize);
         let pairs = pairs.unwrap_or_default();
         let filled = pairs.chunks(8).filter(|pair| word_at(pair, 0) == Some(0));
-        let names: Option<Vec<_>> = filled.map(name).collect();
-        names.ok_or_else(|| self.image.damaged())
+        filled
+            .map(|pair| self.image.string_named_by(pair, 4))
+            .collect()
     }
 }
 
@@ -97,10 +97,10 @@ impl JavaHome {
     /// The paths in all modules of its image, apart from the classes in packages.
     pub async fn resource_paths(&self) -> Result<HashSet<String>> {
         let image = ImageFile::open(&self.runtime().join("lib/modules")).await?;
-        let is_class = |path: &String| path.ends_with(".class") && path.contains('/');
-        let paths = image.resources().map(|resource| Ok(resource?.path));
-        paths
-            .filter(|path| !path.as_ref().is_ok_and(is_class))
+        image
+            .resources()
+            .filter(|resource| !resource.as_ref().is_ok_and(Resource::is_class_in_a_package))
+            .map(|resource| resource?.path())
             .collect()
     }
 }
@@ -132,10 +132,10 @@ impl ClassSource for Modules {
         let mut paths = Vec::new();
         for resource in self.image.resources() {
             let resource = resource?;
+            let module = resource.module()?;
             // These three hold the image's own lists of directories.
-            if !matches!(resource.module, "" | "modules" | "packages") && self.has(resource.module)
-            {
-                paths.push(resource.path);
+            if !matches!(module, "" | "modules" | "packages") && self.has(module) {
+                paths.push(resource.path()?);
             }
         }
         paths.sort_unstable();

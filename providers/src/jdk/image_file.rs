@@ -33,14 +33,37 @@ pub(super) struct ImageFile {
     data_start: u64,
 }
 
-/// What the index says of a resource.
+/// What the index says of a resource. Its names stay offsets until they are asked for, since each
+/// start passes over tens of thousands of classes.
 pub(super) struct Resource<'a> {
-    pub module: &'a str,
-    pub path: String,
+    image: &'a ImageFile,
+    module: usize,
+    parent: usize,
+    base: usize,
+    extension: usize,
     offset: u64,
     /// Zero if it is not compressed.
     compressed_size: u64,
     size: u64,
+}
+
+impl<'a> Resource<'a> {
+    pub fn module(&self) -> Result<&'a str> {
+        self.image.string(self.module)
+    }
+
+    pub fn path(&self) -> Result<String> {
+        let parent = self.image.string(self.parent)?;
+        let extension = self.image.string(self.extension)?;
+        let slash = if parent.is_empty() { "" } else { "/" };
+        let dot = if extension.is_empty() { "" } else { "." };
+        Ok([parent, slash, self.image.string(self.base)?, dot, extension].concat())
+    }
+
+    pub fn is_class_in_a_package(&self) -> bool {
+        let from = |at| self.image.strings.get(at..).unwrap_or_default();
+        from(self.extension).starts_with(b"class\0") && !from(self.parent).starts_with(b"\0")
+    }
 }
 
 impl ImageFile {
@@ -85,7 +108,7 @@ impl ImageFile {
             seed => hash(seed),
         };
         let found = self.resource(slot).ok_or_else(|| self.damaged())?;
-        if (found.module, &*found.path) != (module, path) {
+        if found.module()? != module || found.path()? != path {
             return Ok(None);
         }
         let start = self.data_start.saturating_add(found.offset);
@@ -96,13 +119,18 @@ impl ImageFile {
         self.inflate(&stored, found.size).map(Some)
     }
 
-    /// The name at this offset in the table of strings.
-    pub fn string(&self, at: usize) -> Option<&str> {
-        let text = CStr::from_bytes_until_nul(self.strings.get(at..)?);
-        text.ok()?.to_str().ok()
+    /// The string whose offset is the word at this place in `bytes`.
+    pub fn string_named_by(&self, bytes: &[u8], at: usize) -> Result<&str> {
+        self.string(word_at(bytes, at).ok_or_else(|| self.damaged())? as usize)
     }
 
-    pub fn damaged(&self) -> Error {
+    fn string(&self, at: usize) -> Result<&str> {
+        let text = CStr::from_bytes_until_nul(self.strings.get(at..).unwrap_or_default());
+        let text = text.ok().and_then(|text| text.to_str().ok());
+        text.ok_or_else(|| self.damaged())
+    }
+
+    fn damaged(&self) -> Error {
         unreadable(self.location(), "it is damaged")
     }
 
@@ -118,12 +146,12 @@ impl ImageFile {
             values[tag >> 3] = rest.try_get_uint((tag & 7) + 1).ok()?;
         }
         let [module, parent, base, extension] = [1, 2, 3, 4].map(|it| values[it] as usize);
-        let (parent, extension) = (self.string(parent)?, self.string(extension)?);
-        let slash = if parent.is_empty() { "" } else { "/" };
-        let dot = if extension.is_empty() { "" } else { "." };
         Some(Resource {
-            module: self.string(module)?,
-            path: [parent, slash, self.string(base)?, dot, extension].concat(),
+            image: self,
+            module,
+            parent,
+            base,
+            extension,
             offset: values[5],
             compressed_size: values[6],
             size: values[7],
@@ -133,7 +161,7 @@ impl ImageFile {
     fn inflate(&self, stored: &[u8], size: u64) -> Result<Bytes> {
         let parts = stored.split_at_checked(COMPRESSION_HEADER_BYTES);
         let (header, compressed) = parts.ok_or_else(|| self.damaged())?;
-        if word_at(header, METHOD_AT).and_then(|at| self.string(at as usize)) != Some("zip") {
+        if self.string_named_by(header, METHOD_AT)? != "zip" {
             let cause = "it is compressed with a method other than zip";
             return Err(unreadable(self.location(), cause));
         }
