@@ -7,17 +7,18 @@ mod secrets;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use classvault::ErrorKind;
 
 fn main() -> ExitCode {
     secrets::take_from_environment();
-    commands::Cli::parse().run().unwrap_or_else(|error| {
-        output::notice(&error);
-        ExitCode::from(match error.kind() {
-            ErrorKind::Usage | ErrorKind::ClassNotFound => 2,
-            ErrorKind::Io | ErrorKind::Unreachable => 4,
-            _ => 3,
+    commands::Cli::from_arguments()
+        .run()
+        .unwrap_or_else(|error| {
+            output::notice(&error);
+            ExitCode::from(match error.kind() {
+                ErrorKind::Usage | ErrorKind::ClassNotFound => 2,
+                ErrorKind::Io | ErrorKind::Unreachable => 4,
+                _ => 3,
+            })
         })
-    })
 }

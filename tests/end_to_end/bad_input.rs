@@ -82,6 +82,24 @@ fn missing_things() {
 }
 
 #[test]
+fn words_in_the_order_of_the_java_command_are_told_where_they_go() {
+    let sandbox = with_vault();
+    let after_dashes = "the application's arguments go after --";
+    sandbox
+        .open("run", "app.vault world")
+        .fails(4, after_dashes);
+    sandbox
+        .open("run", "--class-path app.jar app.Main")
+        .fails(4, "a class to start goes after --main");
+    for option in ["-Xmx1g", "-Dname=value", "--add-opens", "--verbose"] {
+        let outcome = sandbox.open("run", "app.vault").arg(option).outcome();
+        let tips = ["for the JVM goes after -J", after_dashes];
+        let has_tips = tips.iter().all(|tip| outcome.stderr.contains(tip));
+        assert!(has_tips && outcome.code == Some(2), "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn a_vault_without_a_main_class_needs_one_given() {
     let sandbox = Sandbox::default();
     sandbox.write("files/a.txt", "a");

@@ -13,10 +13,12 @@ mod verify;
 
 use std::process::ExitCode;
 
+use clap::Parser;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use classvault::Result;
 
 /// Runs Java applications from encrypted, signed vaults, on disk or over HTTP.
-#[derive(clap::Parser)]
+#[derive(Parser)]
 #[command(
     name = "classvault",
     version,
@@ -43,6 +45,19 @@ enum Command {
 }
 
 impl Cli {
+    /// Parses the process's arguments, or exits with a message.
+    pub fn from_arguments() -> Self {
+        Self::try_parse().unwrap_or_else(|mut error| {
+            let is_run = std::env::args_os().nth(1).is_some_and(|it| it == "run");
+            if is_run && error.kind() == ErrorKind::UnknownArgument {
+                // clap's own tip would hand -Xmx1g to the application.
+                let tips = run::TIPS.map(Into::into).into();
+                error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
+            }
+            error.exit()
+        })
+    }
+
     /// Runs the command.
     pub fn run(self) -> Result<ExitCode> {
         let done = match self.command {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::ArgGroup;
 use classvault::text::shown;
-use classvault::{Result, Stats, Url};
+use classvault::{Error, ErrorKind, Result, Stats, Url};
 use classvault_jvm::{Application, Launcher};
 use classvault_providers::jdk::JavaHome;
 use classvault_providers::open::{Opener, class_path_locations};
@@ -14,6 +14,12 @@ use pollster::block_on;
 use crate::options::{Access, locations};
 use crate::output::notice;
 use crate::secrets;
+
+const ARGUMENTS_TIP: &str = "the application's arguments go after --";
+pub const TIPS: [&str; 2] = [
+    "each option for the JVM goes after -J, as in -J -Xmx1g",
+    ARGUMENTS_TIP,
+];
 
 /// Run a Java application in the installed JVM
 #[derive(clap::Args)]
@@ -61,6 +67,11 @@ pub struct Run {
 impl Run {
     pub fn run(mut self) -> Result<ExitCode> {
         let locations = locations(&self.location)?;
+        let first_doubtful = usize::from(self.class_path.is_none());
+        locations
+            .iter()
+            .skip(first_doubtful)
+            .try_for_each(refuse_stray_argument)?;
         let class_path = self
             .class_path
             .as_deref()
@@ -127,6 +138,23 @@ impl Run {
             parts,
             main_class: self.main,
         })
+    }
+}
+
+/// `java` takes a word after the code as a class or argument, where `run` sees another location.
+fn refuse_stray_argument(location: &Url) -> Result<()> {
+    match location.to_file_path() {
+        Ok(path) if location.scheme() == "file" && matches!(path.try_exists(), Ok(false)) => {
+            Err(Error::new(
+                ErrorKind::Io,
+                path.display(),
+                "does not exist",
+                format_args!(
+                    "check the path: a class to start goes after --main, and {ARGUMENTS_TIP}"
+                ),
+            ))
+        }
+        _ => Ok(()),
     }
 }
 
