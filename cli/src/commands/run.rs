@@ -7,6 +7,7 @@ use classvault::text::shown;
 use classvault::{Error, ErrorKind, Result, Stats, Url};
 use classvault_jvm::{Application, Launcher};
 use classvault_providers::jdk::JavaHome;
+use classvault_providers::location::local_path;
 use classvault_providers::open::{Opener, class_path_locations};
 use classvault_providers::profile::Recorder;
 use pollster::block_on;
@@ -143,17 +144,13 @@ impl Run {
 
 /// `java` takes a word after the code as a class or argument, where `run` sees another location.
 fn refuse_stray_argument(location: &Url) -> Result<()> {
-    match location.to_file_path() {
-        Ok(path) if location.scheme() == "file" && matches!(path.try_exists(), Ok(false)) => {
-            Err(Error::new(
-                ErrorKind::Io,
-                path.display(),
-                "does not exist",
-                format_args!(
-                    "check the path: a class to start goes after --main, and {ARGUMENTS_TIP}"
-                ),
-            ))
-        }
+    match local_path(location) {
+        Some(path) if matches!(path.try_exists(), Ok(false)) => Err(Error::new(
+            ErrorKind::Io,
+            path.display(),
+            "does not exist",
+            format_args!("check the path: a class to start goes after --main, and {ARGUMENTS_TIP}"),
+        )),
         _ => Ok(()),
     }
 }
