@@ -1,5 +1,6 @@
 //! Files that appear whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -65,7 +66,8 @@ impl AtomicFile {
 
     /// Syncs the file and moves it into place, replacing what is there.
     pub fn replace(self) -> Result<()> {
-        sync_name(&self.place(|name, path| name.persist(path))?);
+        let path = self.place(|name, path| name.persist(path))?;
+        sync_folder(folder_of(&path));
         Ok(())
     }
 
@@ -98,7 +100,8 @@ impl Batch {
 
     /// Keeps the files, and gives their paths.
     pub fn keep(mut self) -> Vec<PathBuf> {
-        self.0.iter().for_each(|path| sync_name(path));
+        let folders = BTreeSet::from_iter(self.0.iter().map(|path| folder_of(path)));
+        folders.into_iter().for_each(sync_folder);
         std::mem::take(&mut self.0)
     }
 }
@@ -114,8 +117,8 @@ impl Drop for Batch {
 
 /// A name outlives a power cut only once its folder is synced. The file is in place by then, so a
 /// folder that cannot be opened or synced, as on Windows, is no failure.
-fn sync_name(path: &Path) {
-    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// Lets `make` create a file under a free temporary name in the folder of `destination`.

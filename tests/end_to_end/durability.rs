@@ -5,7 +5,7 @@ use std::process::Command;
 
 use classvault_test_support::{Run, Sandbox};
 
-/// What the command syncs and when it names a file, without repeats.
+/// What the command syncs and when it names a file. A run of files' syncs is one step.
 fn steps(sandbox: &Sandbox, command: Command) -> Vec<&'static str> {
     let mut strace = sandbox.command("strace");
     strace.args("-f -qq -y -o calls -e signal=none -e trace=fsync,/^rename".split(' '));
@@ -17,7 +17,7 @@ fn steps(sandbox: &Sandbox, command: Command) -> Vec<&'static str> {
         Some(_) => "sync file",
         None => "name",
     }));
-    steps.dedup();
+    steps.dedup_by(|a, b| a == b && *a == "sync file");
     steps
 }
 
