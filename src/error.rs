@@ -1,10 +1,12 @@
 //! One error type for every layer: what failed, where, and what to do about it.
 
+use std::error::Error as StdError;
 use std::fmt;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::Setting;
 use crate::link::LinkageError;
 use crate::text::Printable;
 
@@ -29,8 +31,12 @@ pub enum ErrorKind {
     WrongKey,
     /// The source does not follow its format.
     Damaged,
-    /// The release is older than one already seen, or has expired.
-    Stale,
+    /// The release may not follow one that was seen before, or is below a policy's lowest serial.
+    Rollback,
+    /// The release is past its expiry.
+    Expired,
+    /// The file was replaced while it was being read. Opening it again may help.
+    Replaced,
     /// The input is past one of the [`limits`](crate::limits).
     OverLimit,
     /// No source has the class.
@@ -51,11 +57,13 @@ struct Details {
     origin: String,
     cause: String,
     remedy: String,
+    settings: Vec<Setting>,
+    source: Option<Arc<dyn StdError + Send + Sync>>,
 }
 
 impl Error {
     /// Makes an error about `origin`: a file, URL or class. Pass URLs through
-    /// [`text::shown`](crate::text::shown), which hides their secrets.
+    /// [`text::redacted`](crate::text::redacted), which hides their secrets.
     #[cold]
     pub fn new(
         kind: ErrorKind,
@@ -68,6 +76,8 @@ impl Error {
             origin: origin.to_string(),
             cause: cause.to_string(),
             remedy: remedy.to_string(),
+            settings: Vec::new(),
+            source: None,
         }))
     }
 
@@ -82,7 +92,36 @@ impl Error {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space",
             _ => "check the file and its disk",
         };
-        Self::new(ErrorKind::Io, path.as_ref().display(), error, remedy)
+        Self::new(ErrorKind::Io, path.as_ref().display(), &error, remedy).caused_by(error)
+    }
+
+    /// Keeps the failure that led to this one, as its [`source`](StdError::source).
+    #[must_use]
+    pub fn caused_by(mut self, source: impl StdError + Send + Sync + 'static) -> Self {
+        Arc::make_mut(&mut self.0).source = Some(Arc::new(source));
+        self
+    }
+
+    /// Adds a setting that the remedy refers to. The remedy's text names no flag or method, since
+    /// each front end has its own.
+    #[must_use]
+    pub fn with_setting(mut self, setting: Setting) -> Self {
+        Arc::make_mut(&mut self.0).settings.push(setting);
+        self
+    }
+
+    /// The settings that the remedy refers to.
+    pub fn settings(&self) -> &[Setting] {
+        &self.0.settings
+    }
+
+    /// The message, followed by those settings for which `spell` has a front end's name.
+    pub fn worded(&self, spell: impl Fn(Setting) -> Option<String>) -> String {
+        let names = Vec::from_iter(self.settings().iter().copied().filter_map(spell));
+        if names.is_empty() {
+            return self.to_string();
+        }
+        format!("{self} ({})", names.join(", "))
     }
 
     /// What went wrong.
@@ -112,7 +151,11 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}
 
 #[cfg(test)]
 mod tests {
@@ -124,6 +167,17 @@ mod tests {
         assert_eq!(
             error.within("x.jar").to_string(),
             r"x.jar: a\n\u{1b}[2J: is cut; fetch it again"
+        );
+    }
+
+    #[test]
+    fn keeps_its_source_and_lets_a_front_end_name_the_settings() {
+        let error = Error::io("a", io::ErrorKind::NotFound.into()).with_setting(Setting::Trust);
+        let source = error.source().and_then(|it| it.downcast_ref::<io::Error>());
+        assert_eq!(source.map(io::Error::kind), Some(io::ErrorKind::NotFound));
+        assert_eq!(
+            error.worded(|setting| Some(format!("--{}", setting.key()))),
+            "a: entity not found; check the path (--trust)"
         );
     }
 }

@@ -10,7 +10,7 @@ use crate::classfile::{ClassFile, FormatError};
 use crate::link::{LinkageError, check_up_to_name};
 use crate::name::{binary_name, class_file_path, is_binary_name, package_of};
 use crate::security::{CodeSource, ProtectionDomain, Signers};
-use crate::text::shown;
+use crate::text::redacted;
 use crate::{ClassPath, Content, Error, ErrorKind, Found, Package, Result};
 
 /// A class that has passed a [`Gate`]. Nothing else can make one, and runtimes define nothing else.
@@ -101,7 +101,7 @@ impl Gate {
             return Ok(None);
         };
         let location = self.class_path.roots()[root].source.location();
-        let within = |error: Error| error.within(shown(location));
+        let within = |error: Error| error.within(redacted(location));
         let name = self.check_class(Some(name), item.bytes()).map_err(within)?;
         let (domain, package) = match self.view(root, item.signers(), package_of(&name)) {
             (domain, Some(package)) => (domain, package),
@@ -248,7 +248,7 @@ impl Gate {
         let (name, location) = (package_of(class), root.source.location());
         root.grant
             .check_package(name)
-            .map_err(|error| error.within(shown(location)))?;
+            .map_err(|error| error.within(redacted(location)))?;
         let manifest = root.source.manifest().await?;
         Ok(Package::describe(
             name,
@@ -274,7 +274,7 @@ impl Gate {
         };
         let cause = match (package.sealed_to(), proposed.sealed_to()) {
             (Some(sealer), _) if Some(sealer) != domain.code_source().location() => {
-                format!("package {name} is sealed by {}", shown(sealer))
+                format!("package {name} is sealed by {}", redacted(sealer))
             }
             (None, Some(_)) => {
                 format!("cannot seal package {name}, which has other classes already")

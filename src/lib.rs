@@ -16,6 +16,7 @@ mod manifest;
 pub mod name;
 mod package;
 pub mod security;
+mod setting;
 mod source;
 pub mod text;
 
@@ -30,4 +31,5 @@ pub use loader::*;
 pub use manifest::*;
 pub use package::{PACKAGE_ATTRIBUTES, Package};
 pub use security::{CodeSource, ProtectionDomain};
+pub use setting::Setting;
 pub use source::{ClassSource, Content, ContentStream, Entry, Modified};

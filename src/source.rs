@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use url::Url;
 
 use crate::security::Signers;
-use crate::text::shown;
+use crate::text::redacted;
 use crate::{Error, ErrorKind, Manifest, Result};
 
 /// An entry's bytes, in pieces. An item that is an error ends the stream.
@@ -60,7 +60,7 @@ pub trait ClassSource: Send + Sync {
     async fn entries(&self) -> Result<Vec<Entry>> {
         Err(Error::new(
             ErrorKind::Usage,
-            shown(self.location()),
+            redacted(self.location()),
             "cannot list its entries",
             "use a directory, a JAR or a vault here",
         ))

@@ -51,7 +51,7 @@ fn steers_a_terminal(c: char) -> bool {
 }
 
 /// A location as messages show it: a local path, or a URL without credentials or query.
-pub fn shown(location: &Url) -> String {
+pub fn redacted(location: &Url) -> String {
     match location.to_file_path() {
         Ok(path) if location.scheme() == "file" => path.display().to_string(),
         _ => format!(
@@ -107,8 +107,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shown_hides_credentials_and_query() {
+    fn redacted_hides_credentials_and_query() {
         let url = Url::parse("https://me:secret@example.com:8443/a.vault?token=secret#x").unwrap();
-        assert_eq!(shown(&url), "https://example.com:8443/a.vault");
+        assert_eq!(redacted(&url), "https://example.com:8443/a.vault");
     }
 }

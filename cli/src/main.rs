@@ -14,10 +14,10 @@ fn main() -> ExitCode {
     commands::Cli::from_arguments()
         .run()
         .unwrap_or_else(|error| {
-            output::notice(&error);
+            output::report(&error);
             ExitCode::from(match error.kind() {
                 ErrorKind::Usage | ErrorKind::ClassNotFound => 2,
-                ErrorKind::Io | ErrorKind::Unreachable => 4,
+                ErrorKind::Io | ErrorKind::Unreachable | ErrorKind::Replaced => 4,
                 _ => 3,
             })
         })

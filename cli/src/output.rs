@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use classvault::text::PrintableJson;
-use classvault::{Error, Result};
+use classvault::{Error, Result, Setting};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Prints a line of the result. A reader that has gone away, as `head` does, is no error.
@@ -27,6 +27,16 @@ pub fn print_json(report: &impl serde::Serialize) -> Result<()> {
 pub fn notice(line: impl Display) {
     // There is nowhere left to report a failure.
     let _ = io::stderr().write_all(format!("classvault: {line}\n").as_bytes());
+}
+
+/// Prints an error, with the flags that its remedy refers to.
+pub fn report(error: &Error) {
+    notice(error.worded(|setting| {
+        Some(match setting {
+            Setting::JvmOption => "-J".to_owned(),
+            _ => format!("--{}", setting.key()),
+        })
+    }));
 }
 
 /// A bar that counts bytes. It shows only on a terminal, and goes when it is dropped.

@@ -6,11 +6,11 @@
 #[macro_use]
 mod bridge;
 mod host;
+mod java_api;
 mod launcher;
-mod library;
 mod vm;
 
 pub use host::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
+pub use java_api::bind_jar;
 pub use launcher::{Application, Launcher};
-pub use library::bind_jar;
 pub use vm::start_jvm;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::ptr;
 use std::sync::OnceLock;
 
-use classvault::{Error, ErrorKind, Result};
+use classvault::{Error, ErrorKind, Result, Setting};
 use classvault_providers::jdk::JavaHome;
 use jni::objects::JClass;
 use jni::strings::JNIStr;
@@ -165,8 +165,9 @@ fn library_path(home: &JavaHome) -> Result<PathBuf> {
                 ErrorKind::Io,
                 home.path().display(),
                 cause,
-                "set --java-home or JAVA_HOME to a JDK or JRE",
+                "name a JDK or JRE, or set JAVA_HOME to one",
             )
+            .with_setting(Setting::JavaHome)
         })
 }
 

@@ -9,7 +9,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{ClassSource, Entry, Error, ErrorKind, MANIFEST_PATH, Modified, Result};
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
@@ -61,7 +61,7 @@ fn write_jar(source: &dyn ClassSource, output: impl Write, progress: impl Fn(u64
         Ok(error) => *error,
         Err(error) => Error::new(
             ErrorKind::Io,
-            shown(source.location()),
+            redacted(source.location()),
             format_args!("cannot be written as a JAR: {error}"),
             "check the destination",
         ),

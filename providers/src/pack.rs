@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use classvault::name::{binary_name, class_file_path};
 use classvault::security::Trust;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{ClassPath, Error, ErrorKind, Result, Url};
 use foldhash::HashSet;
 use jiff::Timestamp;
@@ -34,9 +34,9 @@ impl Inputs {
         let mut inputs = Vec::new();
         for location in locations {
             let stored = opener
-                .look(location)
+                .fetch_uncached(location)
                 .await?
-                .verified(|front| front.verify_ignoring_expiry(&vault_trust))?;
+                .verified(|signed_header| signed_header.verify_ignoring_expiry(&vault_trust))?;
             let trust = if location.scheme() == "file" {
                 &nobody
             } else {
@@ -72,12 +72,12 @@ impl Inputs {
     ) -> Result<()> {
         for secret in secrets {
             if let Some(input) = self.directory_with(secret) {
-                let cause = format!("is a secret, and would be packed with {}", shown(input));
+                let cause = format!("is a secret, and would be packed with {}", redacted(input));
                 return Err(usage(secret, &cause, "move it out of that directory"));
             }
         }
         let cause = match self.directory_with(folder_of(output)) {
-            Some(input) => format!("lies within the input {}", shown(input)),
+            Some(input) => format!("lies within the input {}", redacted(input)),
             None if output.exists() && !is_replaceable(output) => {
                 "exists and is not a vault".into()
             }

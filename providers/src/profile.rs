@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use classvault::limits::vault::MAX_PROFILE_BYTES;
 use classvault::{
-    ClassSource, Content, ContentStream, Entry, Error, ErrorKind, Manifest, Result, Root, Url,
-    async_trait, text,
+    ClassSource, Content, ContentStream, Entry, Error, ErrorKind, Manifest, Result, Root, Setting,
+    Url, async_trait, text,
 };
 use foldhash::HashSet;
 use parking_lot::Mutex;
@@ -32,8 +32,9 @@ pub fn read(path: &Path) -> Result<Vec<String>> {
             ErrorKind::Usage,
             path.display(),
             cause,
-            "record one with run --record-profile",
-        ));
+            "record one during a run",
+        )
+        .with_setting(Setting::RecordProfile));
     }
     Ok(lines
         .filter(|line| !line.starts_with('#'))

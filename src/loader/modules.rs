@@ -5,7 +5,7 @@ use parking_lot::RwLock;
 
 use super::Home;
 use crate::classfile::{Module, decode};
-use crate::text::shown;
+use crate::text::redacted;
 use crate::{Error, ErrorKind, Package, Result, Root};
 
 /// By package name, what its module's descriptor says.
@@ -30,7 +30,7 @@ impl Modules {
                 let cause = format!("the module of {} is malformed: {error}", package.name());
                 Error::new(
                     ErrorKind::Damaged,
-                    shown(root.source.location()),
+                    redacted(root.source.location()),
                     cause,
                     "install the JDK again",
                 )

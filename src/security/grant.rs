@@ -2,7 +2,7 @@ use foldhash::HashSet;
 
 use super::Permissions;
 use crate::name::{ancestors, binary_name, covers, directory_of, package_of, unversioned};
-use crate::text::{matches_pattern, shown};
+use crate::text::{matches_pattern, redacted};
 use crate::{ClassSource, Error, ErrorKind, Result};
 
 /// What describes a JAR and configures nothing. A final `*` stands for any text.
@@ -48,7 +48,7 @@ impl Grant {
         if self.packages.is_none() {
             return Ok(());
         }
-        let origin = shown(source.location());
+        let origin = redacted(source.location());
         let Some(paths) = source.paths() else {
             let cause = "cannot list its entries, so it cannot be held to `packages`";
             let remedy = "use a JAR or a vault here";

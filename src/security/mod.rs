@@ -1,8 +1,8 @@
 //! Who signed a class, whether they are trusted, and what their code may do.
 
 mod authority;
-mod block;
 mod certificate;
+mod cms;
 mod digest;
 mod domain;
 mod file_kind;
@@ -17,8 +17,8 @@ mod signer;
 mod subject;
 mod trust;
 
-pub use block::{Flaw, SignatureBlock};
 pub use certificate::Certificate;
+pub use cms::{Flaw, SignatureBlock};
 pub use digest::{DigestAlgorithm, Hasher};
 pub use domain::{CodeSource, ProtectionDomain};
 pub use file_kind::{FileKind, wrong_file};
@@ -28,4 +28,4 @@ pub use pem::pem_blocks;
 pub use permission::{Permission, Permissions};
 pub use signature::KeyAlgorithm;
 pub use signer::{Signer, Signers, Timestamp};
-pub use trust::{Claim, TRUSTSTORE_PASSWORD_VARIABLE, Trust};
+pub use trust::{TRUSTSTORE_PASSWORD_VARIABLE, Trust, TrustRequest};

@@ -4,8 +4,8 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::authority::Authority;
-use super::{Certificate, Claim, Grant, Signer};
-use crate::text::shown;
+use super::{Certificate, Grant, Signer, TrustRequest};
+use crate::text::redacted;
 use crate::{Error, ErrorKind, Result};
 
 /// Whom a rule is about.
@@ -58,10 +58,10 @@ impl Rule {
     }
 
     /// Judges a signer whom the rule [is about](Self::is_about).
-    pub fn admit(&self, signer: &Signer, claim: Claim<'_>) -> Result<Grant> {
+    pub fn admit(&self, signer: &Signer, request: TrustRequest<'_>) -> Result<Grant> {
         let refuse = |kind, limit: String, remedy| {
             let cause = format!("is signed by {}, {limit}", signer.certificate());
-            Err(Error::new(kind, shown(claim.location), cause, remedy))
+            Err(Error::new(kind, redacted(request.location), cause, remedy))
         };
         let untrusted = |limit| {
             let remedy = "if it should be admitted, change the trust policy";
@@ -71,12 +71,12 @@ impl Rule {
             return untrusted(fault);
         }
         if let Some(locations) = &self.locations
-            && !locations.iter().any(|it| covers(it, claim.location))
+            && !locations.iter().any(|it| covers(it, request.location))
         {
-            let shown: Vec<_> = locations.iter().map(shown).collect();
+            let shown: Vec<_> = locations.iter().map(redacted).collect();
             return untrusted(format!("who is trusted only at {shown:?}"));
         }
-        match (claim.vault, self.lowest_serial) {
+        match (request.vault, self.lowest_serial) {
             (None, lowest) if lowest.is_some() || self.vaults.is_some() => {
                 untrusted("who is trusted only for vaults".into())
             }
@@ -84,7 +84,7 @@ impl Rule {
                 untrusted(format!("who is not trusted for the vault name {name:?}"))
             }
             (Some((_, serial)), Some(lowest)) if serial < lowest => refuse(
-                ErrorKind::Stale,
+                ErrorKind::Rollback,
                 format!("but its serial {serial} is below the policy's lowest, {lowest}"),
                 "get a newer release",
             ),

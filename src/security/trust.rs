@@ -9,8 +9,8 @@ use zeroize::Zeroizing;
 use super::rule::{Party, Rule};
 use super::{Certificate, FileKind, Grant, Signer, keystore, policy, wrong_file};
 use crate::limits::MAX_CREDENTIAL_FILE_BYTES;
-use crate::text::{decode, read_small_file, shown};
-use crate::{Error, ErrorKind, Result};
+use crate::text::{decode, read_small_file, redacted};
+use crate::{Error, ErrorKind, Result, Setting};
 
 /// The environment variable in which [`Trust::add_file`] finds a truststore's password.
 pub const TRUSTSTORE_PASSWORD_VARIABLE: &str = "CLASSVAULT_TRUSTSTORE_PASSWORD";
@@ -24,7 +24,7 @@ pub struct Trust {
 
 /// What a signer asks to supply.
 #[derive(Clone, Copy)]
-pub struct Claim<'a> {
+pub struct TrustRequest<'a> {
     /// The location as the user gave it.
     pub location: &'a Url,
     /// The name and serial, if it is a vault.
@@ -32,9 +32,14 @@ pub struct Claim<'a> {
 }
 
 /// Without the location's login and query.
-impl fmt::Debug for Claim<'_> {
+impl fmt::Debug for TrustRequest<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Claim({}, {:?})", shown(self.location), self.vault)
+        write!(
+            f,
+            "TrustRequest({}, {:?})",
+            redacted(self.location),
+            self.vault
+        )
     }
 }
 
@@ -86,11 +91,16 @@ impl Trust {
     }
 
     /// Decides whether `signer` may supply what it claims. The first rule that admits it counts.
-    pub fn admit(&self, signer: &Signer, claim: Claim<'_>) -> Result<Grant> {
+    pub fn admit(&self, signer: &Signer, request: TrustRequest<'_>) -> Result<Grant> {
         let leaf = signer.certificate();
         let refuse = |why: &str, remedy| {
             let cause = format!("is signed by {leaf}, {why}");
-            Error::new(ErrorKind::Untrusted, shown(claim.location), cause, remedy)
+            Error::new(
+                ErrorKind::Untrusted,
+                redacted(request.location),
+                cause,
+                remedy,
+            )
         };
         if let Some(weakness) = signer.weakness() {
             let why = format!("but with {weakness}, which is too weak to trust");
@@ -98,7 +108,7 @@ impl Trust {
         }
         let mut refusal = None;
         for rule in self.rules().filter(|rule| rule.is_about(leaf)) {
-            match rule.admit(signer, claim) {
+            match rule.admit(signer, request) {
                 Ok(grant) => return Ok(grant),
                 Err(error) => refusal = refusal.or(Some(error)),
             }
@@ -107,9 +117,9 @@ impl Trust {
             let remedy = if self.pins_issuer_of(signer) {
                 "a CA is trusted only through a policy that names the signer's subject"
             } else {
-                "get the publisher's certificate from the publisher and pass it with --trust"
+                "get the publisher's certificate from the publisher, and trust it"
             };
-            refuse("who is not trusted", remedy)
+            refuse("who is not trusted", remedy).with_setting(Setting::Trust)
         }))
     }
 

@@ -38,7 +38,7 @@ fn a_launcher_agent_is_not_left_out_silently() {
     let sandbox = Sandbox::default();
     sandbox.write("any/file", "");
     ship(&sandbox, "any", "Main-Class: A\nLauncher-Agent-Class: B");
-    run(&sandbox, "", "any.vault").fails(2, "start it with -J -javaagent:FILE");
+    run(&sandbox, "", "any.vault").fails(2, "give the JVM -javaagent:FILE (-J)");
 }
 
 #[test]

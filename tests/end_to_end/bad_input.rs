@@ -3,7 +3,7 @@
 use classvault::Url;
 use classvault_test_support::{Run, Sandbox, project};
 
-use crate::fixture::{front, with_jar, with_vault};
+use crate::fixture::{signed_header, with_jar, with_vault};
 
 #[test]
 fn wrong_keys_and_untrusted_signers() {
@@ -16,7 +16,7 @@ fn wrong_keys_and_untrusted_signers() {
     };
     with("--key other/reader.key", "--trust", "signer.crt")
         .fails(3, "was not packed for the reader key");
-    with("", "--trust", "signer.crt").fails(3, "is encrypted; give a reader key with --key");
+    with("", "--trust", "signer.crt").fails(3, "is encrypted; give a reader key (--key)");
     with("--trust other/signer.crt", "--key", "reader.key").fails(3, "who is not trusted");
     with("", "--key", "reader.key").fails(3, "--trust");
     with("--allow-unsigned", "--key", "reader.key").fails(3, "--trust");
@@ -26,7 +26,7 @@ fn wrong_keys_and_untrusted_signers() {
 fn changed_cut_and_appended_bytes() {
     let sandbox = with_vault();
     let good = sandbox.read("app.vault");
-    let front_len = front(&good).bytes().len();
+    let signed_header_len = signed_header(&good).bytes().len();
     let changed = |at: usize| {
         let mut bytes = good.clone();
         bytes[at] ^= 1;
@@ -37,13 +37,13 @@ fn changed_cut_and_appended_bytes() {
         (changed(11), "has vault format 0"),
         (changed(30), "its header does not match its signature"),
         (
-            changed(front_len - 1),
+            changed(signed_header_len - 1),
             "its header does not match its signature",
         ),
-        (changed(front_len), "changed after signing"),
+        (changed(signed_header_len), "changed after signing"),
         (changed(good.len() - 1), "changed after signing"),
         (good[..10].to_vec(), "is cut short"),
-        (good[..front_len - 1].to_vec(), "is cut short"),
+        (good[..signed_header_len - 1].to_vec(), "is cut short"),
         (good[..good.len() - 1].to_vec(), "is cut short"),
         ([&good[..], &[0]].concat(), "has bytes appended"),
     ] {
@@ -106,7 +106,7 @@ fn a_vault_without_a_main_class_needs_one_given() {
     sandbox.pack("files -o a.vault").succeeds();
     sandbox
         .open("run", "a.vault")
-        .fails(2, "names no main class; give one with --main");
+        .fails(2, "names no main class; name the class to start (--main)");
 }
 
 #[test]

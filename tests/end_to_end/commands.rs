@@ -5,7 +5,7 @@ use std::fs;
 use classvault_test_support::{Run, Sandbox, project, zip};
 use serde_json::{Value, json};
 
-use crate::fixture::{READER, front, with_vault};
+use crate::fixture::{READER, signed_header, with_vault};
 
 fn json(command: &mut std::process::Command) -> Value {
     serde_json::from_str(&command.arg("--json").succeeds()).unwrap()
@@ -178,7 +178,7 @@ fn a_vault_is_packed_anew_for_other_readers_with_the_same_chunks() {
         "hello\n"
     );
     let [old, new] =
-        ["old.vault", "new.vault"].map(|file| front(&sandbox.read(file)).header().clone());
+        ["old.vault", "new.vault"].map(|file| signed_header(&sandbox.read(file)).header().clone());
     assert!(new.serial > old.serial);
     assert_eq!(
         (&*new.name, new.expires, new.startup_chunks),

@@ -8,7 +8,7 @@ use classvault::{Result, Root, Url};
 use classvault_providers::keys::{ReaderKey, SigningIdentity};
 use classvault_providers::memory::MemorySource;
 use classvault_providers::transport::MemoryFile;
-use classvault_providers::vault::{Front, Readers, Vault, VaultWriter};
+use classvault_providers::vault::{Readers, SignedHeader, Vault, VaultWriter};
 use classvault_test_support::{Jdk, Run, Sandbox, project};
 use pollster::block_on;
 
@@ -137,8 +137,8 @@ fn in_memory(vault: &[u8]) -> Arc<MemoryFile> {
     ))
 }
 
-pub fn front(vault: &[u8]) -> Front {
-    block_on(Front::read(&*in_memory(vault))).unwrap()
+pub fn signed_header(vault: &[u8]) -> SignedHeader {
+    block_on(SignedHeader::read(&*in_memory(vault))).unwrap()
 }
 
 pub fn open(vault: &[u8]) -> Result<Vault> {

@@ -177,7 +177,7 @@ fn even_a_trusted_signer_cannot_pass_off_a_bad_header() {
     );
     assert_eq!(
         refusal("key.vault", expiry, &1_u64.to_be_bytes()),
-        Some(ErrorKind::Stale),
+        Some(ErrorKind::Expired),
         "expiry"
     );
     assert_eq!(

@@ -2,7 +2,7 @@
 
 use classvault_test_support::{Run, Sandbox, empty_class, zip};
 
-use crate::fixture::{front, with_jar};
+use crate::fixture::{signed_header, with_jar};
 
 fn class(name: &str) -> (String, Vec<u8>) {
     (
@@ -107,7 +107,12 @@ fn a_chunk_that_changes_during_the_run_supplies_no_class_and_lets_no_other_sourc
     assert_eq!(running.line(), "ready");
 
     let mut vault = sandbox.read("app.vault");
-    let last = front(&vault).header().blocks.last().unwrap().range();
+    let last = signed_header(&vault)
+        .header()
+        .blocks
+        .last()
+        .unwrap()
+        .range();
     vault[last.start as usize] ^= 1;
     sandbox.write("app.vault", vault);
     let outcome = running.finish();

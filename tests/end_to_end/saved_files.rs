@@ -3,7 +3,7 @@
 use classvault::Url;
 use classvault_test_support::{Run, Sandbox};
 
-use crate::fixture::{front, stored};
+use crate::fixture::{signed_header, stored};
 use crate::second_reader::sha256;
 
 const PACK: &str = "pack key.vault -o new.vault --trust policy.toml --key reader.key \
@@ -50,7 +50,12 @@ fn every_text_file_is_read_as_people_save_it() {
     for editor in editors {
         let sandbox = saved_by(editor);
         sandbox.classvault(PACK).succeeds();
-        assert_eq!(front(&sandbox.read("new.vault")).header().startup_chunks, 1);
+        assert_eq!(
+            signed_header(&sandbox.read("new.vault"))
+                .header()
+                .startup_chunks,
+            1
+        );
         let verdict = sandbox.classvault(VERIFY).succeeds();
         assert!(verdict.ends_with("every entry opens\n"), "{verdict}");
     }

@@ -8,7 +8,7 @@ use classvault_test_support::{Run, Sandbox, zip};
 use fastrand::Rng;
 use pollster::block_on;
 
-use crate::fixture::{Files, bytes_of, contents, front, open, writer};
+use crate::fixture::{Files, bytes_of, contents, open, signed_header, writer};
 
 /// Mostly small files, with some that are empty and some about the size of one or more chunks.
 pub fn random_files(rng: &mut Rng, count: usize) -> Files {
@@ -30,7 +30,7 @@ pub fn random_files(rng: &mut Rng, count: usize) -> Files {
 }
 
 fn chunk_digests(vault: &[u8]) -> HashSet<[u8; 32]> {
-    front(vault).header().blocks[1..]
+    signed_header(vault).header().blocks[1..]
         .iter()
         .map(|block| *block.digest())
         .collect()

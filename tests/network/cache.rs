@@ -26,7 +26,7 @@ fn it_holds_only_ciphertext_under_its_digest() {
     }
     assert_eq!(
         stored,
-        vault.len() - crate::fixture::front(&vault).bytes().len()
+        vault.len() - crate::fixture::signed_header(&vault).bytes().len()
     );
 }
 

@@ -10,7 +10,7 @@ use classvault_test_support::{Link, LinkShape};
 use pollster::block_on;
 
 use crate::fixture::{
-    App, Client, PART_BYTES, assert_error, eventually, front, noise, open, part, read,
+    App, Client, PART_BYTES, assert_error, eventually, noise, open, part, read, signed_header,
 };
 use crate::server::{Fault, Server};
 
@@ -43,7 +43,7 @@ fn an_unused_remote_touches_nothing() {
 fn start_up_comes_in_one_request_and_is_usable_before_that_ends() {
     let app = App::of(20).starting_with([17, 3, 11, 19, 8, 5]);
     let (server, url) = app.serve();
-    let layout = front(&app.pack());
+    let layout = signed_header(&app.pack());
     let startup_end = layout.header().blocks[6].range().end;
     server.always(Fault::StallAfter(startup_end as usize));
     let client = Client::new(Background);
@@ -168,7 +168,7 @@ fn a_warm_start_makes_one_conditional_request() {
 }
 
 #[test]
-fn a_warm_start_without_validators_costs_only_the_front() {
+fn a_warm_start_without_validators_costs_only_the_signed_header() {
     let app = App::of(5);
     let (server, url) = app.serve();
     server.script(|_, reply| reply.remove("etag"));
@@ -203,7 +203,7 @@ fn a_replaced_vault_yields_its_unchanged_blocks_and_never_the_new_ones() {
     old.assert_part(&vault, 8);
     assert_error(
         read(&vault, &part(3)),
-        ErrorKind::Stale,
+        ErrorKind::Replaced,
         "was replaced on the server",
     );
     old.assert_part(&vault, 9);
@@ -243,7 +243,7 @@ fn a_changed_cut_or_appended_byte_is_refused() {
     let server = Server::start();
     for (bytes, kind, message) in [
         (
-            changed(front(&good).bytes().len() - 1),
+            changed(signed_header(&good).bytes().len() - 1),
             ErrorKind::BadSignature,
             "does not match its signature",
         ),

@@ -11,7 +11,7 @@ use classvault_providers::keys::{ReaderKey, ReaderPublicKey, SigningIdentity};
 use classvault_providers::memory::MemorySource;
 use classvault_providers::open::Opener;
 use classvault_providers::remote::{Cache, FetchMode, Remote, RemoteOptions};
-use classvault_providers::vault::{Front, Readers, Vault, VaultWriter};
+use classvault_providers::vault::{Readers, SignedHeader, Vault, VaultWriter};
 use classvault_test_support::{Sandbox, project};
 use pollster::block_on;
 
@@ -144,8 +144,8 @@ pub fn read(vault: &Vault, path: &str) -> Result<Bytes> {
     Ok(content.expect("the vault has the entry").into_bytes())
 }
 
-pub fn front(vault: &Bytes) -> Front {
-    Front::parse(vault.clone(), &Url::parse("memory:/app.vault").unwrap()).unwrap()
+pub fn signed_header(vault: &Bytes) -> SignedHeader {
+    SignedHeader::parse(vault.clone(), &Url::parse("memory:/app.vault").unwrap()).unwrap()
 }
 
 /// One computer. Each opener is like a new process on it.

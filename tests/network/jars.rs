@@ -165,7 +165,7 @@ fn ranged_reads_fetch_little_keep_nothing_and_notice_a_new_version() {
     server.put("a.jar", noise(2, 500_000));
     assert_error(
         block_on(file.read_at(99_000..100_000)),
-        ErrorKind::Stale,
+        ErrorKind::Replaced,
         "replaced",
     );
     server.script(|_, reply| reply.ignore_range());

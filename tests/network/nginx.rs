@@ -139,11 +139,11 @@ fn cold_warm_update_and_outage_over_http2() {
     let running = running.open(&url).unwrap();
     nginx.publish(&new);
     old.assert_part(&running, 19);
-    assert_error(read(&running, &part(4)), ErrorKind::Stale, "replaced");
+    assert_error(read(&running, &part(4)), ErrorKind::Replaced, "replaced");
     assert!(client.gets(&url, &new) < PART_BYTES as u64 + 10_000);
 
     nginx.publish(&old);
-    client.refuses(&url, ErrorKind::Stale, "rolled back");
+    client.refuses(&url, ErrorKind::Rollback, "rolled back");
     nginx.process.take();
     client.gets(&url, &new);
     client.assert_notice("using the cached release 2");

@@ -135,9 +135,9 @@ fn expiry_holds_online_in_an_outage_and_offline() {
     );
     client.gets(&url, &app);
     eventually("the expiry", || Timestamp::now() > expiry);
-    client.refuses(&url, ErrorKind::Stale, "expired");
+    client.refuses(&url, ErrorKind::Expired, "expired");
     server.always(Fault::Drop);
-    client.refuses(&url, ErrorKind::Stale, "expired");
+    client.refuses(&url, ErrorKind::Expired, "expired");
     client.options.offline = true;
-    client.refuses(&url, ErrorKind::Stale, "expired");
+    client.refuses(&url, ErrorKind::Expired, "expired");
 }

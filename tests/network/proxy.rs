@@ -80,7 +80,7 @@ fn verify_sees_the_server_and_not_the_cache() {
 }
 
 #[test]
-fn inspect_asks_for_the_front_alone_and_records_nothing() {
+fn inspect_asks_for_the_signed_header_alone_and_records_nothing() {
     let ((server, url), sandbox) = (App::of(4).serve(), Sandbox::default());
     assert!(
         sandbox

@@ -23,15 +23,15 @@ fn updated() -> (Server, Client, App, App) {
 fn a_lower_serial_is_refused_whatever_the_query_or_the_cache() {
     let (server, mut client, old, _) = updated();
     let url = server.put("app.vault", old.pack());
-    client.refuses(&url, ErrorKind::Stale, "has serial 1, and 2 was seen");
+    client.refuses(&url, ErrorKind::Rollback, "has serial 1, and 2 was seen");
     client.refuses(
         &server.url("app.vault?ticket=2"),
-        ErrorKind::Stale,
+        ErrorKind::Rollback,
         "rolled back",
     );
     client.cache().clean().unwrap();
     client.options.cache_dir = Some(client.sandbox.path("elsewhere"));
-    client.refuses(&url, ErrorKind::Stale, "rolled back");
+    client.refuses(&url, ErrorKind::Rollback, "rolled back");
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn the_record_is_of_the_url_before_redirects() {
             reply.headers.push(("location", "moved.vault".into()));
         }
     });
-    client.refuses(&server.url("app.vault"), ErrorKind::Stale, "rolled back");
+    client.refuses(&server.url("app.vault"), ErrorKind::Rollback, "rolled back");
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn the_same_serial_with_other_content_is_refused() {
     old.serial = new.serial;
     client.refuses(
         &server.put("app.vault", old.pack()),
-        ErrorKind::Stale,
+        ErrorKind::Rollback,
         "differs from the release",
     );
 }
@@ -70,14 +70,14 @@ fn the_same_serial_with_other_content_is_refused() {
 fn another_name_or_a_jar_is_refused_at_the_very_same_url_only() {
     let (server, client, old, _) = updated();
     let url = server.put("app.vault", zip([("a.txt", "a")]));
-    client.refuses(&url, ErrorKind::Stale, "is not a vault");
+    client.refuses(&url, ErrorKind::Rollback, "is not a vault");
     server.put(
         "app.vault",
         old.pack_with(&project("keys-example"), |vault| {
             vault.name = "other".into()
         }),
     );
-    client.refuses(&url, ErrorKind::Stale, "served \"app\" before");
+    client.refuses(&url, ErrorKind::Rollback, "served \"app\" before");
     client.gets(&server.url("app.vault?product=other"), &old);
 }
 
@@ -89,11 +89,11 @@ fn a_signer_is_forgotten_only_while_it_is_not_trusted() {
     let url = server.put("app.vault", old.pack_with(&successor, |_| ()));
     let both = vec![successor.join("signer.crt"), example("signer.crt")];
     client.trusted = both.clone();
-    client.refuses(&url, ErrorKind::Stale, "rolled back");
+    client.refuses(&url, ErrorKind::Rollback, "rolled back");
     client.trusted.pop();
     client.gets(&url, &old);
     client.trusted = both;
-    client.refuses(&url, ErrorKind::Stale, "rolled back");
+    client.refuses(&url, ErrorKind::Rollback, "rolled back");
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn a_release_is_on_record_by_the_time_it_opens() {
     let opener = client.opener();
     open(&opener, &server.put("app.vault", seen.changing(0).pack())).unwrap();
     let url = server.put("app.vault", seen.pack());
-    client.refuses(&url, ErrorKind::Stale, "has serial 2, and 3 was seen");
+    client.refuses(&url, ErrorKind::Rollback, "has serial 2, and 3 was seen");
 }
 
 #[test]
@@ -163,7 +163,7 @@ fn only_the_recorded_release_starts_while_the_record_is_unwritable() {
     client.gets(&url, &recorded);
     client.gets(&server.url("app.vault?ticket=2"), &recorded);
     server.put("app.vault", old.pack());
-    client.refuses(&url, ErrorKind::Stale, "rolled back");
+    client.refuses(&url, ErrorKind::Rollback, "rolled back");
     let next = recorded.changing(0);
     server.put("app.vault", next.pack());
     client.refuses(&url, ErrorKind::Io, "cannot record");

@@ -7,7 +7,7 @@ use classvault::Url;
 use classvault_providers::remote::FetchMode::Background;
 use classvault_test_support::{Run, Sandbox, empty_class, executable};
 
-use crate::fixture::{App, Client, PART_BYTES, eventually, example, front, part};
+use crate::fixture::{App, Client, PART_BYTES, eventually, example, part, signed_header};
 use crate::server::{Fault, Server};
 
 fn run(sandbox: &Sandbox, location: &str, rest: &str) -> Command {
@@ -274,6 +274,6 @@ fn twenty_processes_share_a_cache_through_kills_and_a_bad_server() {
     );
     assert_eq!(
         client.cached_blocks().len(),
-        front(&vault).header().blocks.len()
+        signed_header(&vault).header().blocks.len()
     );
 }

@@ -2,12 +2,12 @@ use std::ffi::OsString;
 use std::fmt;
 use std::sync::Arc;
 
-use classvault::security::{Certificate, Claim};
-use classvault::text::{Printable, shown};
+use classvault::security::{Certificate, TrustRequest};
+use classvault::text::{Printable, redacted};
 use classvault::{Entry, MANIFEST_PATH, Result, Url};
 use classvault_providers::location;
 use classvault_providers::open::{Opener, Stored};
-use classvault_providers::vault::{BlockStore, Front, Vault};
+use classvault_providers::vault::{BlockStore, SignedHeader, Vault};
 use pollster::block_on;
 use serde::Serialize;
 
@@ -76,8 +76,10 @@ impl Inspect {
     pub fn run(self) -> Result<()> {
         let location = location::parse(&self.location)?;
         let opener = self.access.opener_for(std::slice::from_ref(&location))?;
-        let report = match block_on(opener.glance(&location))? {
-            Stored::Vault(front, store) => block_on(self.of_vault(&opener, *front, store)),
+        let report = match block_on(opener.fetch_lazily(&location))? {
+            Stored::Vault(signed_header, store) => {
+                block_on(self.of_vault(&opener, *signed_header, store))
+            }
             _ => block_on(of_archive(opener, &location)),
         }?;
         if self.json {
@@ -90,18 +92,22 @@ impl Inspect {
     async fn of_vault(
         &self,
         opener: &Opener,
-        front: Front,
+        signed_header: SignedHeader,
         store: Arc<dyn BlockStore>,
     ) -> Result<Report> {
         let verified = !opener.trust.is_empty();
         let signer = if verified {
-            front.clone().verify(&opener.trust)?.signer().clone()
+            signed_header
+                .clone()
+                .verify(&opener.trust)?
+                .signer()
+                .clone()
         } else {
-            front.signer()?
+            signed_header.signer()?
         };
-        let header = front.header();
+        let header = signed_header.header();
         let contents = if self.access.has_secret() || !header.is_encrypted() {
-            Some(Vault::list(&front, store, &opener.keys).await?)
+            Some(Vault::list(&signed_header, store, &opener.keys).await?)
         } else {
             None
         };
@@ -110,7 +116,7 @@ impl Inspect {
                 .map_or("passphrase".into(), |id| id.to_string())
         });
         Ok(Report {
-            location: shown(front.location()),
+            location: redacted(signed_header.location()),
             verified,
             signers: vec![chain(signer.chain())],
             vault: Some(VaultReport {
@@ -119,7 +125,7 @@ impl Inspect {
                 expires: header.expires.map(|time| time.to_string()),
                 encrypted: header.is_encrypted(),
                 readers: readers.collect(),
-                size: front.vault_size(),
+                size: signed_header.vault_size(),
                 chunks: header.blocks.len() - 1,
                 startup_chunks: header.startup_chunks,
             }),
@@ -148,18 +154,18 @@ async fn of_archive(mut opener: Opener, location: &Url) -> Result<Report> {
         {
             // Anybody can add a signature, and it must not borrow the word "verified".
             let is_vouched_for = !verified || location.fragment().is_some();
-            let claim = Claim {
+            let request = TrustRequest {
                 location,
                 vault: None,
             };
             let all = content.signers().iter();
-            let named = all.filter(|it| is_vouched_for || opener.trust.admit(it, claim).is_ok());
+            let named = all.filter(|it| is_vouched_for || opener.trust.admit(it, request).is_ok());
             signers.extend(named.map(|signer| chain(signer.chain())));
         }
         members.push(member((root.name, entries)));
     }
     Ok(Report {
-        location: shown(location),
+        location: redacted(location),
         verified,
         signers,
         vault: None,

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::ArgGroup;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Stats, Url};
 use classvault_jvm::{Application, Launcher};
 use classvault_providers::jdk::JavaHome;
@@ -106,7 +106,7 @@ impl Run {
             title: self
                 .main
                 .clone()
-                .or(locations.first().map(shown))
+                .or(locations.first().map(redacted))
                 .unwrap_or_default(),
             on_exit: Some(Box::new(on_exit)),
         };

@@ -1,7 +1,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use classvault::text::{Printable, shown};
+use classvault::text::{Printable, redacted};
 use classvault::{Error, ErrorKind, Result};
 use classvault_providers::export::unpack;
 use classvault_providers::location;
@@ -31,7 +31,7 @@ impl Unpack {
         let Some(vault) = block_on(opener.open(&location))?.vault else {
             return Err(Error::new(
                 ErrorKind::Usage,
-                shown(&location),
+                redacted(&location),
                 "is not a vault",
                 "use it as it is",
             ));

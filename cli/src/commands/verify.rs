@@ -1,7 +1,7 @@
 use std::ffi::OsString;
 
-use classvault::security::{Claim, Signers, Trust};
-use classvault::text::{Printable, shown};
+use classvault::security::{Signers, Trust, TrustRequest};
+use classvault::text::{Printable, redacted};
 use classvault::{Error, ErrorKind, Result, Root, Url};
 use classvault_providers::jar;
 use classvault_providers::open::{Opener, Stored};
@@ -30,20 +30,20 @@ impl Verify {
             let verdict = block_on(self.verify(&opener, &location))?;
             print(Printable(&format!(
                 "{}: verified: {verdict}",
-                shown(&location)
+                redacted(&location)
             )))?;
         }
         Ok(())
     }
 
     async fn verify(&self, opener: &Opener, location: &Url) -> Result<String> {
-        let (front, store) = match opener.look(location).await? {
-            Stored::Vault(front, store) => (front, store),
+        let (signed_header, store) = match opener.fetch_uncached(location).await? {
+            Stored::Vault(signed_header, store) => (signed_header, store),
             // Without either, a local JAR would be admitted as `java -jar` admits it.
             _ if opener.trust.is_empty() && location.fragment().is_none() => {
                 return Err(Error::new(
                     ErrorKind::Untrusted,
-                    shown(location),
+                    redacted(location),
                     "has nothing to be verified against",
                     "pass its signer's certificate with --trust, or end its URL with #sha256=",
                 ));
@@ -56,8 +56,8 @@ impl Verify {
                 return verify_roots(&roots, &opener.trust).await;
             }
         };
-        let bar = progress("verifying", front.vault_size());
-        let release = front.verify(&opener.trust)?;
+        let bar = progress("verifying", signed_header.vault_size());
+        let release = signed_header.verify(&opener.trust)?;
         let header = release.header();
         let verdict = format!(
             "{}, serial {}, signed by {}",
@@ -86,11 +86,11 @@ async fn verify_roots(roots: &[Root], trust: &Trust) -> Result<String> {
         let bar = progress("verifying", sizes.fold(0, u64::saturating_add));
         let signers = jar::verify(&*root.source, &entries, |bytes| bar.inc(bytes))?;
         // Anybody can add a signature, so only the trusted ones are worth naming.
-        let claim = Claim {
+        let request = TrustRequest {
             location: root.source.location(),
             vault: None,
         };
-        let trusted = signers.iter().filter(|it| trust.admit(it, claim).is_ok());
+        let trusted = signers.iter().filter(|it| trust.admit(it, request).is_ok());
         let signers: Signers = trusted.cloned().collect();
         let files = entries.iter().filter(|entry| !entry.is_directory());
         let files = counted(files.count(), "file", "files");

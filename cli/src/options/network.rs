@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use classvault::limits::network::{DEFAULT_CACHE_BYTES, DEFAULT_STALL_TIMEOUT};
 use classvault::security::Certificate;
-use classvault::text::{decode, shown};
+use classvault::text::{decode, redacted};
 use classvault::{Error, ErrorKind, Result, Url};
 use classvault_providers::remote::{
     ClientCertificate, Credentials, FetchMode, Remote, RemoteOptions, is_http,
@@ -140,7 +140,7 @@ impl Network {
         match mirrors.iter().find(|mirror| !is_http(mirror)) {
             Some(local) => Err(Error::new(
                 ErrorKind::Usage,
-                shown(local),
+                redacted(local),
                 "is not on a web server",
                 "give --mirror an http or https URL",
             )),

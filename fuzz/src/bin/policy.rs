@@ -4,14 +4,17 @@
 use std::sync::LazyLock;
 
 use classvault::Url;
-use classvault::security::{Claim, Signer, Trust};
+use classvault::security::{Signer, Trust, TrustRequest};
 use classvault_fuzz::{in_memory, on_disk};
-use classvault_providers::vault::Front;
+use classvault_providers::vault::SignedHeader;
 use pollster::block_on;
 
 static SIGNER: LazyLock<Signer> = LazyLock::new(|| {
     let vault = in_memory(include_bytes!("../../../tests/format-1/plain.vault"));
-    block_on(Front::read(&*vault)).unwrap().signer().unwrap()
+    block_on(SignedHeader::read(&*vault))
+        .unwrap()
+        .signer()
+        .unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -24,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let location = &Url::parse("https://example.com/apps/hello.vault").unwrap();
         if let Ok(grant) = trust.admit(
             &SIGNER,
-            Claim {
+            TrustRequest {
                 location,
                 vault: Some(("hello", 7)),
             },

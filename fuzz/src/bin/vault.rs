@@ -1,4 +1,4 @@
-//! A vault's front, and the listing of a vault that a trusted signer made.
+//! A vault's signed header, and the listing of a vault that a trusted signer made.
 #![no_main]
 
 use std::sync::LazyLock;

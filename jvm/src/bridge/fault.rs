@@ -70,7 +70,7 @@ impl<T: Default> ErrorPolicy<T, Fault> for Throw {
 fn throw(env: &mut Env<'_>, error: &Error) -> jni::errors::Result<()> {
     let message = error.to_string();
     let class = match error.kind() {
-        ErrorKind::Io | ErrorKind::Unreachable => {
+        ErrorKind::Io | ErrorKind::Unreachable | ErrorKind::Replaced => {
             let message = env.new_string(message)?;
             let cause = env.new_object(
                 jni_str!("java/io/IOException"),

@@ -15,7 +15,7 @@ use super::linking::Linker;
 use super::registry::Registry;
 use super::surroundings::{Listener, Surroundings};
 use super::{Event, PluginError, PluginHost};
-use crate::library;
+use crate::java_api;
 
 /// The parts of a [`PluginHost`].
 #[must_use]
@@ -83,7 +83,7 @@ impl PluginHostBuilder {
     /// Makes the host in a JVM, from [`start_jvm`](crate::start_jvm) or from anywhere else.
     pub fn build(self, vm: &JavaVM) -> Result<PluginHost> {
         let object = vm.attach_current_thread_for_scope(|env| {
-            let class = library::embedded_surroundings(env)?;
+            let class = java_api::embedded_surroundings(env)?;
             let parent = match &self.parent {
                 Some(parent) => env.new_local_ref(parent)?,
                 None => JClassLoader::get_system_class_loader(env)?,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use classvault::name::directory_of;
 use classvault::security::Signer;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, MANIFEST_PATH, Manifest, Result, Root, Url};
 use classvault_providers::open::{Opener, Stored};
 use classvault_providers::pack::without_version;
@@ -59,7 +59,7 @@ impl Offer {
             return Err(outage);
         }
         let digest = match &mut stored {
-            Stored::Vault(release, _) => Some(release.front().digest()),
+            Stored::Vault(release, _) => Some(release.signed_header().digest()),
             Stored::File(file) => {
                 snapshot::check_size(location, file.size())?;
                 let bytes = file.read_at(0..file.size()).await?;
@@ -85,7 +85,7 @@ impl Offer {
         let opened = opener.admit(&location, self.stored, opener.rules()).await?;
         let (roots, size) = match &opened.vault {
             Some(vault) => {
-                let stored = vault.release().front().vault_size();
+                let stored = vault.release().signed_header().vault_size();
                 (opened.roots, stored.saturating_add(vault.content_size()))
             }
             None => snapshot::copy_roots(&location, opened.roots).await?,
@@ -94,7 +94,7 @@ impl Offer {
             let remedy = "pack the plugin's JAR into it";
             return Err(Error::new(
                 ErrorKind::Damaged,
-                shown(&location),
+                redacted(&location),
                 "is empty",
                 remedy,
             ));
@@ -115,7 +115,7 @@ impl Offer {
         let unreadable = |key, part: &str| {
             let cause = format!("its {key} has {part:?}, which is no package, version or range");
             let remedy = "write it as in a.b;version=\"[1.2,2)\"";
-            Error::new(ErrorKind::Damaged, shown(&location), cause, remedy)
+            Error::new(ErrorKind::Damaged, redacted(&location), cause, remedy)
         };
         let (exports, imports) = ("Export-Package", "Import-Package");
         Ok(Bundle {
@@ -145,7 +145,7 @@ async fn manifest_of(root: &Root) -> Result<Option<Arc<Manifest>>> {
     let file = root.source.read(MANIFEST_PATH).await?;
     let parsed = file.map(|file| Manifest::parse(file.into_bytes()).map(Arc::new));
     let parsed = parsed.transpose();
-    parsed.map_err(|error| error.within(shown(root.source.location())))
+    parsed.map_err(|error| error.within(redacted(root.source.location())))
 }
 
 async fn signers_of_all(root: &Root) -> Result<Vec<Signer>> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use classvault::link::{Check, LinkageError, Problem};
 use classvault::name::{binary_name, class_file_path, directory_of};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{ClassLoader, Error, ErrorKind, Routes, Url};
 use classvault_providers::jdk::JavaHome;
 use classvault_providers::memory::MemorySource;
@@ -71,7 +71,7 @@ impl Linker {
         };
         Err(Error::new(
             ErrorKind::Linkage(LinkageError::General),
-            shown(&generation.bundle.location),
+            redacted(&generation.bundle.location),
             cause,
             "build it against this host and the plugins that it imports from",
         )

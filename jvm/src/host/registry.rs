@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Delegation, Error, ErrorKind, Routes, Url};
 use classvault_providers::open::Opener;
 use parking_lot::{Mutex, ReentrantMutex, RwLock};
@@ -72,7 +72,7 @@ impl Registry {
             let offer = block_on(Offer::fetch(&self.opener, &location, replaces.is_some()));
             match offer.and_then(|offer| self.accept(offer)) {
                 Ok(bundle) => Ok(Change { bundle, replaces }),
-                Err(error) => Err(Refusal::of(replaces.unwrap_or(shown(&location)), error)),
+                Err(error) => Err(Refusal::of(replaces.unwrap_or(redacted(&location)), error)),
             }
         };
         let changes = wanted.into_iter().map(fetch).collect::<Result<Vec<_>, _>>();
@@ -216,7 +216,7 @@ impl Registry {
                 }
                 (None, None) => bundles.push(new),
                 (Some(old), None) => {
-                    let cause = format!("is already loaded from {}", shown(&old.location));
+                    let cause = format!("is already loaded from {}", redacted(&old.location));
                     return Err(refuse(usage(subject, &cause, "reload it instead")));
                 }
                 (None, Some(_)) => {

@@ -2,7 +2,7 @@
 
 use classvault::link::parse_name_list;
 use classvault::name::is_binary_name;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Result, Root};
 
 const DIRECTORY: &str = "META-INF/services/";
@@ -24,7 +24,7 @@ pub(crate) async fn providers(roots: &[Root], service: &str) -> Result<Vec<Strin
     let (mut classes, mut seen) = (Vec::new(), foldhash::HashSet::default());
     for root in roots {
         if let Some(list) = root.source.read(&path).await? {
-            let origin = format!("{}: {path}", shown(root.source.location()));
+            let origin = format!("{}: {path}", redacted(root.source.location()));
             let names = parse_name_list(list.bytes(), origin)?.into_iter();
             classes.extend(names.filter(|name| seen.insert(name.clone())));
         }

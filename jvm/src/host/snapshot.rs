@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use classvault::limits::plugin::MAX_PLUGIN_BYTES;
 use classvault::name::{ancestors, directory_of};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{
     ClassSource, Content, Entry, Error, ErrorKind, Manifest, Result, Root, Url, async_trait,
 };
@@ -18,7 +18,10 @@ pub(super) struct Blocks(Vec<Checked>);
 
 impl Blocks {
     pub async fn copy(release: &Release, store: &dyn BlockStore) -> Result<Self> {
-        check_size(release.front().location(), release.front().vault_size())?;
+        check_size(
+            release.signed_header().location(),
+            release.signed_header().vault_size(),
+        )?;
         let mut blocks = Vec::new();
         for block in &release.header().blocks {
             blocks.push(store.fetch(block).await?);
@@ -58,7 +61,7 @@ pub(super) fn check_size(location: &Url, size: u64) -> Result<()> {
     }
     Err(Error::new(
         ErrorKind::OverLimit,
-        shown(location),
+        redacted(location),
         format_args!("has {size} bytes, and a plugin may have {MAX_PLUGIN_BYTES}"),
         "keep large data outside the plugin",
     ))
@@ -84,7 +87,12 @@ impl Entries {
             };
             let content = content.ok_or_else(|| {
                 let cause = format!("lost {} while it was being read", entry.path);
-                Error::new(ErrorKind::Io, shown(source.location()), cause, "try again")
+                Error::new(
+                    ErrorKind::Io,
+                    redacted(source.location()),
+                    cause,
+                    "try again",
+                )
             })?;
             Ok((entry, content))
         };

@@ -2,7 +2,7 @@
 //! publishers, neither may take over the other's plugin, and nobody may bring back an old release.
 
 use classvault::security::{Signer, Signers, Trust};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result};
 
 use super::bundle::Bundle;
@@ -10,7 +10,7 @@ use super::osgi::Version;
 
 pub(super) fn check(old: &Bundle, new: &Bundle, trust: &Trust) -> Result<()> {
     let refuse =
-        |kind, cause: String, remedy| Err(Error::new(kind, shown(&new.location), cause, remedy));
+        |kind, cause: String, remedy| Err(Error::new(kind, redacted(&new.location), cause, remedy));
     let name = &old.name;
     if new.name != *name {
         let cause = format!("is the plugin {}, not {name}", new.name);
@@ -47,7 +47,7 @@ pub(super) fn check(old: &Bundle, new: &Bundle, trust: &Trust) -> Result<()> {
         _ => return Ok(()),
     };
     let remedy = "to go back, publish the old code as a newer release";
-    refuse(ErrorKind::Stale, cause, remedy)
+    refuse(ErrorKind::Rollback, cause, remedy)
 }
 
 /// Sorts the releases of one plugin from old to new.

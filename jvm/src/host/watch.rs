@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
 use std::{fs, io, thread};
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Url};
 use classvault_providers::location::local_path;
 use pollster::block_on;
@@ -44,7 +44,7 @@ pub(super) fn start(registry: &Arc<Registry>, location: &Url) -> Result<()> {
         .name("classvault-watch".into())
         .spawn(follow);
     let remedy = "allow the process more threads";
-    spawned.map_err(|error| Error::new(ErrorKind::Io, shown(location), error, remedy))?;
+    spawned.map_err(|error| Error::new(ErrorKind::Io, redacted(location), error, remedy))?;
     // `close` clears the senders after it has closed, so one is never left behind.
     let mut watchers = registry.watchers.lock();
     registry
@@ -200,7 +200,7 @@ impl Watch {
 
     fn refuse(&mut self, location: &Url, error: PluginError) {
         let plugin = self.followed.get(location).and_then(|it| it.plugin.clone());
-        self.refuse_as(location, &plugin.unwrap_or(shown(location)), error);
+        self.refuse_as(location, &plugin.unwrap_or(redacted(location)), error);
     }
 
     fn refuse_as(&mut self, location: &Url, subject: &str, error: PluginError) {

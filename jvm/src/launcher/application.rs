@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use classvault::text::shown;
-use classvault::{ClassPath, Error, ErrorKind, Gate, Manifest, Result};
+use classvault::text::redacted;
+use classvault::{ClassPath, Error, ErrorKind, Gate, Manifest, Result, Setting};
 use classvault_providers::location::file_url;
 use classvault_providers::open::{Opened, Opener};
 use pollster::block_on;
@@ -45,13 +45,14 @@ impl Application {
         let Some(main_class) = self.main_class.or_else(|| first?.main_class.clone()) else {
             let origin = first
                 .and_then(|part| part.location.as_ref())
-                .map_or("class path".into(), shown);
+                .map_or("class path".into(), redacted);
             return Err(Error::new(
                 ErrorKind::Usage,
                 origin,
                 "names no main class",
-                "give one with --main",
-            ));
+                "name the class to start",
+            )
+            .with_setting(Setting::Main));
         };
         let first_root = first
             .filter(|part| part.location.is_some())
@@ -65,8 +66,9 @@ impl Application {
                 ErrorKind::Usage,
                 class,
                 "is the application's Launcher-Agent-Class, which a JVM starts only from a file",
-                "start it with -J -javaagent:FILE",
-            ));
+                "give the JVM -javaagent:FILE",
+            )
+            .with_setting(Setting::JvmOption));
         }
         self.parts
             .iter()

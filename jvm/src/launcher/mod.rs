@@ -1,11 +1,11 @@
 //! What the `java` command does, with a class path of classvault's sources.
 
 mod application;
-mod early;
+mod argfiles;
+mod jvmti_agent;
 mod main_method;
 mod options;
 mod system_loader;
-mod words;
 
 use std::ffi::OsString;
 use std::sync::{Arc, OnceLock, mpsc};
@@ -111,17 +111,17 @@ impl Launcher {
                 .unwrap_or_else(|error| Err(self.unusable(error)))
         };
         let mut installed_early = None;
-        if options.runs_early && early::is_available() {
+        if options.runs_early && jvmti_agent::is_available() {
             let (gate, start) = receive()?;
             let (sender, loader) = mpsc::channel();
-            early::schedule(move |env| {
+            jvmti_agent::schedule(move |env| {
                 let installed =
                     Glue::install(env).and_then(|glue| install(env, &glue, gate, release));
                 // The JVM goes on booting, and must not find an exception pending.
                 env.exception_describe();
                 let _ = sender.send(installed);
             });
-            options.for_jvm.insert(0, early::OPTION.into());
+            options.for_jvm.insert(0, jvmti_agent::OPTION.into());
             installed_early = Some((loader, start));
         }
 

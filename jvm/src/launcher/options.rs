@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use classvault::text::decode;
 use classvault::{Error, ErrorKind, Result};
 
-use super::{Launcher, words};
+use super::{Launcher, argfiles};
 use crate::vm::NO_CLASS_PATH;
 
 /// Options whose value the `java` command also takes as the next word.
@@ -93,10 +93,10 @@ impl Options {
         {
             let value = decode(value.as_encoded_bytes(), "JDK_JAVA_OPTIONS")?;
             eprintln!("NOTE: Picked up JDK_JAVA_OPTIONS: {value}");
-            words = words::of_variable("JDK_JAVA_OPTIONS", value)?;
+            words = argfiles::of_variable("JDK_JAVA_OPTIONS", value)?;
         }
         words.extend(launcher.options.iter().cloned());
-        let mut for_jvm = translate(words::expand_files(words)?.into_iter())?;
+        let mut for_jvm = translate(argfiles::expand_files(words)?.into_iter())?;
 
         let mut take = |start: &str| {
             let is_it = |option: &mut OsString| option.to_string_lossy().starts_with(start);
@@ -109,7 +109,7 @@ impl Options {
 
         // The JVM reads these two itself, and reports what is wrong with them.
         let [before, after] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"].map(|name| {
-            words::of_variable(name, &env::var(name).unwrap_or_default()).unwrap_or_default()
+            argfiles::of_variable(name, &env::var(name).unwrap_or_default()).unwrap_or_default()
         });
         let all = [&before, &for_jvm, &after].into_iter().flatten();
         let all: Vec<_> = all.filter_map(|option| option.to_str()).collect();

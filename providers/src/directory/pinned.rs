@@ -4,7 +4,7 @@ use std::sync::Arc;
 use classvault::limits::jar::MAX_CHECKSUM_LIST_BYTES;
 use classvault::name::{ancestors, directory_of};
 use classvault::security::DigestAlgorithm::Sha256;
-use classvault::text::{decode, shown};
+use classvault::text::{decode, redacted};
 use classvault::{
     Bytes, ClassSource, Content, ContentStream, Entry, Error, ErrorKind, Result, Url, async_trait,
 };
@@ -35,7 +35,7 @@ impl Pinned {
         location.set_path(&format!("{}{LIST}", location.path()));
         let failure = |kind, cause: &str| {
             let remedy = "write it with sha256sum, from within the directory";
-            Error::new(kind, shown(&location), cause, remedy)
+            Error::new(kind, redacted(&location), cause, remedy)
         };
         let list = source.read(LIST).await?;
         let list = list.ok_or_else(|| failure(ErrorKind::Io, "does not exist"))?;
@@ -44,7 +44,7 @@ impl Pinned {
             return Err(failure(ErrorKind::OverLimit, &cause));
         }
         check(&location, list.bytes())?;
-        let digests = parse(decode(list.bytes(), shown(&location))?).map_err(|line| {
+        let digests = parse(decode(list.bytes(), redacted(&location))?).map_err(|line| {
             let cause = format!("line {line} is not the one digest of a path within the directory");
             failure(ErrorKind::Damaged, &cause)
         })?;
@@ -62,7 +62,7 @@ impl Pinned {
 
     fn missing(&self, path: &str) -> Error {
         tampered(path, format_args!("is listed in {LIST}, but missing"))
-            .within(shown(self.location()))
+            .within(redacted(self.location()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, ClassSource, ContentStream, Entry, Error, ErrorKind, Result};
 use futures_util::TryStreamExt;
 
@@ -40,7 +40,7 @@ impl Cursors {
         let is_usable = |cursor: &Cursor| cursor.path == entry.path && cursor.start <= position;
         let usable = self.open.iter().position(is_usable);
         let changed = || {
-            let origin = shown(self.source.location());
+            let origin = redacted(self.source.location());
             let cause = "has changed while it was open";
             Error::new(ErrorKind::Io, &entry.path, cause, "open it again").within(origin)
         };

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{
     ClassSource, Content, ContentStream, Entry, Error, MANIFEST_PATH, Manifest, Result, Url,
     async_trait,
@@ -80,7 +80,7 @@ impl Jar {
 
     async fn whole(&self, data: &Data<'_>) -> Result<classvault::Bytes> {
         if data.record.size.max(data.record.compressed_size) > MAX_WHOLE_ENTRY_BYTES {
-            return Err(too_large(data.path).within(shown(&self.location)));
+            return Err(too_large(data.path).within(redacted(&self.location)));
         }
         data.whole().await
     }
@@ -134,7 +134,7 @@ impl ClassSource for Jar {
             return Ok(None);
         };
         let manifest = self.manifest.get_or_try_init(|| async {
-            let within = |error: Error| error.within(shown(&self.location));
+            let within = |error: Error| error.within(redacted(&self.location));
             Manifest::check_size(data.record.size).map_err(within)?;
             let manifest = Manifest::parse(self.whole(&data).await?).map_err(within)?;
             Result::<_>::Ok(Arc::new(manifest))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use classvault::limits::jar::{MAX_CENTRAL_DIRECTORY_BYTES, MAX_ENTRY_DEPTH};
 use classvault::security::FileKind;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result};
 use parking_lot::Mutex;
 use rawzip::{MAX_CENTRAL_DIRECTORY_RECORD_SIZE, ReaderAt, ZipArchive, ZipLocator};
@@ -65,7 +65,7 @@ pub(super) async fn read(file: &dyn ReadAt) -> Result<Index> {
     if length > MAX_CENTRAL_DIRECTORY_BYTES {
         return Err(Error::new(
             ErrorKind::OverLimit,
-            shown(file.location()),
+            redacted(file.location()),
             format_args!(
                 "its list of entries has {length} bytes, over the limit of {MAX_CENTRAL_DIRECTORY_BYTES}"
             ),
@@ -77,7 +77,7 @@ pub(super) async fn read(file: &dyn ReadAt) -> Result<Index> {
     if index.iter().any(|(path, _)| excess_depth(path).is_some()) {
         return Err(Error::new(
             ErrorKind::OverLimit,
-            shown(file.location()),
+            redacted(file.location()),
             format_args!("has an entry more than {MAX_ENTRY_DEPTH} directories deep"),
             "build it without that entry",
         ));
@@ -138,7 +138,7 @@ fn index(archive: &ZipArchive<Fetched>, directory: Range<u64>) -> Result<Index, 
 fn damaged(file: &dyn ReadAt, cause: String) -> Error {
     Error::new(
         ErrorKind::Damaged,
-        shown(file.location()),
+        redacted(file.location()),
         cause,
         "check that it is the right file, and copy or download it again",
     )

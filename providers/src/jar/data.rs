@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use classvault::limits::jar::MAX_DEFLATE_RATIO;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, ContentStream, Error, ErrorKind, Result};
 use flate2::{Decompress, FlushDecompress, Status};
 use futures_util::{StreamExt, stream};
@@ -127,7 +127,8 @@ impl Data<'_> {
 
     fn damaged(&self, cause: impl Display) -> Error {
         let remedy = "download or build the JAR again";
-        Error::new(ErrorKind::Damaged, self.path, cause, remedy).within(shown(self.file.location()))
+        Error::new(ErrorKind::Damaged, self.path, cause, remedy)
+            .within(redacted(self.file.location()))
     }
 }
 

@@ -3,7 +3,7 @@
 use classvault::limits::jar::MAX_HELD_STREAM_BYTES;
 use classvault::security::DigestAlgorithm::{self, Sha256};
 use classvault::security::Hasher;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, ClassSource, ContentStream, Error, ErrorKind, Result};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
@@ -119,7 +119,8 @@ fn in_blocks(pieces: ContentStream) -> ContentStream {
 }
 
 fn changed(source: &dyn ClassSource, path: &str) -> Error {
-    tampered(path, "does not match the digest that vouches for it").within(shown(source.location()))
+    tampered(path, "does not match the digest that vouches for it")
+        .within(redacted(source.location()))
 }
 
 /// Refuses what differs from what was signed or pinned.

@@ -1,6 +1,6 @@
 use classvault::limits::jar::MAX_HELD_STREAM_BYTES;
 use classvault::security::Signers;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{ClassSource, Entry, MANIFEST_PATH, Result};
 use futures_util::TryStreamExt;
 use pollster::block_on;
@@ -34,7 +34,7 @@ pub fn verify(
 }
 
 async fn read(source: &dyn ClassSource, entry: &Entry) -> Result<()> {
-    let vanished = || tampered(&entry.path, "has vanished").within(shown(source.location()));
+    let vanished = || tampered(&entry.path, "has vanished").within(redacted(source.location()));
     if entry.size <= MAX_HELD_STREAM_BYTES as u64 {
         return source
             .read(&entry.path)

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use bytes::Buf;
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Url};
 use flate2::read::ZlibDecoder;
 
@@ -188,5 +188,10 @@ async fn read(file: &LocalFile, start: u64, length: u64) -> Result<Bytes> {
 
 fn unreadable(location: &Url, cause: &str) -> Error {
     let cause = format!("cannot be read as a Java runtime image: {cause}");
-    Error::new(ErrorKind::Io, shown(location), cause, "reinstall the JDK")
+    Error::new(
+        ErrorKind::Io,
+        redacted(location),
+        cause,
+        "reinstall the JDK",
+    )
 }

@@ -8,7 +8,7 @@ use aws_lc_rs::signature::{self, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair};
 use classvault::security::{
     Certificate, FileKind, KeyAlgorithm, Signer, check_keystore, open_keystore,
 };
-use classvault::{Error, ErrorKind, Result};
+use classvault::{Error, ErrorKind, Result, Setting};
 use p12_keystore::KeyStoreEntry;
 use zeroize::Zeroizing;
 
@@ -37,8 +37,9 @@ impl SigningIdentity {
             wrong_file(
                 key.display(),
                 &bytes,
-                "--sign-key needs an unencrypted PKCS#8 key, such as signer.key",
+                "give an unencrypted PKCS#8 key, such as signer.key",
             )
+            .with_setting(Setting::SignKey)
         })?;
         Self::new(&pkcs8, Certificate::read_all(certificates)?, key)
     }
@@ -76,8 +77,9 @@ impl SigningIdentity {
                 ),
                 _ => unusable(
                     format!("has the keys {}", names.join(", ")),
-                    "name one of them with --alias",
-                ),
+                    "name one of them",
+                )
+                .with_setting(Setting::Alias),
             });
         };
         let chain = key

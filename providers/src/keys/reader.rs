@@ -1,7 +1,7 @@
 use std::fmt;
 use std::path::Path;
 
-use classvault::Result;
+use classvault::{Result, Setting};
 use hpke::kem::X25519HkdfSha256;
 use hpke::{Deserializable, Kem, Serializable};
 use sha2::{Digest, Sha256};
@@ -42,11 +42,8 @@ impl ReaderKey {
     pub fn from_pem(bytes: &[u8], origin: impl fmt::Display) -> Result<Self> {
         let key = raw_key(bytes, "PRIVATE KEY", PKCS8_PREFIX);
         key.map(Self).ok_or_else(|| {
-            wrong_file(
-                origin,
-                bytes,
-                "--key needs a reader key, such as reader.key",
-            )
+            wrong_file(origin, bytes, "give a reader key, such as reader.key")
+                .with_setting(Setting::Key)
         })
     }
 
@@ -74,8 +71,9 @@ impl ReaderPublicKey {
             wrong_file(
                 path.display(),
                 &bytes,
-                "--reader needs a reader's public key, such as reader.pub",
+                "give a reader's public key, such as reader.pub",
             )
+            .with_setting(Setting::Reader)
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use classvault::limits::jar::MAX_CLASS_PATH_ROOTS;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Manifest, Result, Url};
 
 use crate::location::file_url;
@@ -57,7 +57,7 @@ pub(super) fn of_manifest(base: &Url, manifest: &Manifest) -> Result<Vec<Url>> {
 pub(super) fn too_many(location: &Url) -> Error {
     Error::new(
         ErrorKind::OverLimit,
-        shown(location),
+        redacted(location),
         format_args!("takes the class path over the limit of {MAX_CLASS_PATH_ROOTS} JARs"),
         "shorten the class path and the Class-Path attributes",
     )

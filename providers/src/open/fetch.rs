@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Url};
 
 use super::Opener;
 use crate::location::{local_path, open_file};
 use crate::remote::{Fetched, Freshness, is_http};
 use crate::transport::{LocalFile, ReadAt};
-use crate::vault::{BlockStore, FileStore, Front, PROLOGUE_BYTES, Release, is_vault};
+use crate::vault::{BlockStore, FileStore, PROLOGUE_BYTES, Release, SignedHeader, is_vault};
 
 /// A location's content, told by its first bytes. `V` is how far a vault has been checked.
 pub enum Stored<V> {
@@ -21,13 +21,15 @@ pub enum Stored<V> {
     Directory,
 }
 
-impl Stored<Front> {
+impl Stored<SignedHeader> {
     pub(crate) fn verified(
         self,
-        verify: impl FnOnce(Front) -> Result<Release>,
+        verify: impl FnOnce(SignedHeader) -> Result<Release>,
     ) -> Result<Stored<Release>> {
         Ok(match self {
-            Self::Vault(front, store) => Stored::Vault(Box::new(verify(*front)?), store),
+            Self::Vault(signed_header, store) => {
+                Stored::Vault(Box::new(verify(*signed_header)?), store)
+            }
             Self::File(file) => Stored::File(file),
             Self::Directory => Stored::Directory,
         })
@@ -44,9 +46,9 @@ impl Opener {
     pub async fn poll(&self, location: &Url) -> Result<(Stored<Release>, Freshness)> {
         if !is_remote_file(location) {
             let stored = self
-                .look(location)
+                .fetch_uncached(location)
                 .await?
-                .verified(|front| front.verify(&self.trust))?;
+                .verified(|signed_header| signed_header.verify(&self.trust))?;
             return Ok((stored, Freshness::Current));
         }
         Ok(match self.remote.open(location, &self.trust).await? {
@@ -58,7 +60,7 @@ impl Opener {
     }
 
     /// Fetches a location as it is now, with nothing verified, and nothing cached or remembered.
-    pub async fn look(&self, location: &Url) -> Result<Stored<Front>> {
+    pub async fn fetch_uncached(&self, location: &Url) -> Result<Stored<SignedHeader>> {
         if is_remote_file(location) {
             return identify(self.remote.snapshot(location).await?).await;
         }
@@ -71,19 +73,19 @@ impl Opener {
             }
             None => Err(Error::new(
                 ErrorKind::Usage,
-                shown(location),
+                redacted(location),
                 "is neither on this computer nor on a web server",
                 "give a path, or an http or https URL",
             )),
         }
     }
 
-    /// As [`look`](Self::look), but downloads only what is read.
-    pub async fn glance(&self, location: &Url) -> Result<Stored<Front>> {
+    /// As [`fetch_uncached`](Self::fetch_uncached), but downloads only what is read.
+    pub async fn fetch_lazily(&self, location: &Url) -> Result<Stored<SignedHeader>> {
         if is_remote_file(location) {
             return identify(self.remote.ranged(location).await?).await;
         }
-        self.look(location).await
+        self.fetch_uncached(location).await
     }
 }
 
@@ -91,13 +93,16 @@ fn is_remote_file(location: &Url) -> bool {
     is_http(location) && !location.path().ends_with('/')
 }
 
-async fn identify(file: Arc<dyn ReadAt>) -> Result<Stored<Front>> {
+async fn identify(file: Arc<dyn ReadAt>) -> Result<Stored<SignedHeader>> {
     let start = file
         .read_at(0..file.size().min(PROLOGUE_BYTES as u64))
         .await?;
     if !is_vault(&start) {
         return Ok(Stored::File(file));
     }
-    let front = Front::read(&*file).await?;
-    Ok(Stored::Vault(Box::new(front), Arc::new(FileStore(file))))
+    let signed_header = SignedHeader::read(&*file).await?;
+    Ok(Stored::Vault(
+        Box::new(signed_header),
+        Arc::new(FileStore(file)),
+    ))
 }

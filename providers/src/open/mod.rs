@@ -1,12 +1,12 @@
 //! From locations to class path roots, under the trust rules.
 
 mod archives;
-mod boot;
 mod elements;
 mod fetch;
 mod opened;
 mod opener;
 mod renamed;
+mod spring_boot;
 
 pub use archives::Rules;
 pub use elements::class_path_locations;

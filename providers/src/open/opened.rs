@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use classvault::{MANIFEST_PATH, Manifest, Result, Root, Url};
 
-use super::boot;
+use super::spring_boot;
 use crate::vault::Vault;
 
 /// A local vault up to this size is hashed whole in about the time that a JVM takes to boot.
@@ -28,11 +28,11 @@ impl Opened {
         if let Some(first) = roots.first()
             && let Some(manifest) = launch_manifest(first).await?
         {
-            let start_class = boot::start_class(&manifest);
+            let start_class = spring_boot::start_class(&manifest);
             let class = start_class.or_else(|| manifest.main().get("Main-Class"));
             main_class = class.map(|name| name.trim().to_owned());
             if start_class.is_some() {
-                let flattened = boot::flatten(first, manifest).await?;
+                let flattened = spring_boot::flatten(first, manifest).await?;
                 roots.splice(..1, flattened);
             }
         }
@@ -49,7 +49,8 @@ impl Opened {
     pub async fn check_ahead(&self) -> Result<()> {
         match &self.vault {
             Some(vault)
-                if self.is_local() && vault.release().front().vault_size() <= CHECK_AHEAD_BYTES =>
+                if self.is_local()
+                    && vault.release().signed_header().vault_size() <= CHECK_AHEAD_BYTES =>
             {
                 vault.check_blocks().await
             }
@@ -78,7 +79,7 @@ impl Opened {
 impl From<Vault> for Opened {
     fn from(vault: Vault) -> Self {
         Self {
-            location: Some(vault.release().front().location().clone()),
+            location: Some(vault.release().signed_header().location().clone()),
             roots: vault.roots().to_vec(),
             main_class: vault.main_class().map(String::from),
             vault: Some(vault),

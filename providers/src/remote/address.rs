@@ -1,7 +1,7 @@
 //! What a URL stands for: the keys under which it is remembered, and its copies on mirrors.
 
 use classvault::Url;
-use classvault::text::shown;
+use classvault::text::redacted;
 use sha2::{Digest, Sha256};
 
 /// Query parameters of presigned URLs (S3, Google Cloud Storage, CloudFront, Azure). They grant
@@ -20,7 +20,7 @@ pub fn is_http(url: &Url) -> bool {
 
 /// The same for URLs that differ only in credentials, query and fragment.
 pub(super) fn place_key(url: &Url) -> String {
-    key(&shown(url))
+    key(&redacted(url))
 }
 
 /// The same for URLs that name one file, however they are signed.
@@ -36,7 +36,7 @@ pub(super) fn file_key(url: &Url) -> String {
     let query = url::form_urlencoded::Serializer::new(String::new())
         .extend_pairs(choosing)
         .finish();
-    key(&format!("{}?{query}", shown(url)))
+    key(&format!("{}?{query}", redacted(url)))
 }
 
 /// The same for URLs that differ only in their queries and in version numbers. Such files tend to

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use classvault::limits::network::MAX_REDIRECTS;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Url};
 use reqwest::header::{ACCEPT_ENCODING, AUTHORIZATION, CACHE_CONTROL, HeaderMap, LOCATION};
 use reqwest::{Certificate, Response, redirect};
@@ -75,7 +75,7 @@ impl Client {
                 let cause = std::error::Error::source(&error).unwrap_or(&error);
                 Error::new(
                     ErrorKind::Usage,
-                    shown(url),
+                    redacted(url),
                     format_args!("cannot set up HTTPS: {cause}"),
                     "check --tls-roots, --client-cert and SSL_CERT_FILE",
                 )

@@ -14,7 +14,7 @@ use super::validators::Validators;
 use super::{Context, Remote};
 use crate::transport::{LocalFile, ReadAt, check_range};
 
-/// What [`Remote::ranged`] asks for first: enough for most vaults' fronts.
+/// What [`Remote::ranged`] asks for first: enough for most vaults' signed headers.
 const HEAD_BYTES: usize = 32 << 10;
 
 impl Remote {

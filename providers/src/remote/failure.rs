@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io;
 use std::time::Duration;
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Url};
 use jiff::Timestamp;
 use reqwest::header::RETRY_AFTER;
@@ -35,12 +35,12 @@ impl From<Error> for Failure {
 /// The server gave no usable answer.
 pub fn unreachable(url: &Url, cause: impl Display) -> Error {
     let remedy = "check the server and the network, then try again";
-    Error::new(ErrorKind::Unreachable, shown(url), cause, remedy)
+    Error::new(ErrorKind::Unreachable, redacted(url), cause, remedy)
 }
 
 /// The server answered, but not with the file. That never falls back on the cache.
 pub fn refused(url: &Url, cause: impl Display, remedy: &str) -> Error {
-    Error::new(ErrorKind::Io, shown(url), cause, remedy)
+    Error::new(ErrorKind::Io, redacted(url), cause, remedy)
 }
 
 pub fn stalled(url: &Url, waited: Duration) -> Error {
@@ -54,7 +54,7 @@ pub fn interrupted(url: &Url) -> Error {
 pub fn not_cached(url: &Url) -> Error {
     Error::new(
         ErrorKind::Unreachable,
-        shown(url),
+        redacted(url),
         "is not all in the cache, and the network is not to be used",
         "run once without --offline and with --fetch first",
     )

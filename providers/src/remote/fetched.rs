@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use classvault::security::Trust;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Url};
 
 use super::Remote;
@@ -49,7 +49,7 @@ impl Remote {
             // Only a vault is asked for a trusted signer here.
             _ => Err(Error::new(
                 ErrorKind::Damaged,
-                shown(url),
+                redacted(url),
                 "is a vault, not a JAR",
                 "give it as a location of its own",
             )),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use classvault::limits::network::MAX_REMEMBERED_QUERIES;
 use classvault::security::{Certificate, Trust};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Url};
 use serde::{Deserialize, Serialize};
 
@@ -37,13 +37,13 @@ struct Seen {
 
 impl Seen {
     fn of(release: &Release) -> Self {
-        let front = release.front();
+        let signed_header = release.signed_header();
         Self {
-            name: front.header().name.clone(),
-            serial: front.header().serial,
-            digest: front.digest(),
+            name: signed_header.header().name.clone(),
+            serial: signed_header.header().serial,
+            digest: signed_header.digest(),
             certificate: release.signer().certificate().der().to_vec(),
-            files: vec![file_key(front.location())],
+            files: vec![file_key(signed_header.location())],
         }
     }
 
@@ -135,7 +135,7 @@ impl Ledger {
 
     /// Refuses a release that may not follow those seen. It gives what is to be [saved](Self::save).
     pub fn accept(&self, release: &Release, trust: &Trust) -> Result<Option<Addition>> {
-        let (url, next) = (release.front().location(), Seen::of(release));
+        let (url, next) = (release.signed_header().location(), Seen::of(release));
         let mut saved = self.check(url, |seen| {
             seen.objection(&next)
                 .filter(|_| seen.is_still_trusted(trust))
@@ -175,7 +175,12 @@ impl Ledger {
             "ask the publisher to pack it again with the same name and a higher serial, or delete {} to accept it",
             path.display()
         );
-        Err(Error::new(ErrorKind::Stale, shown(url), cause, remedy))
+        Err(Error::new(
+            ErrorKind::Rollback,
+            redacted(url),
+            cause,
+            remedy,
+        ))
     }
 
     /// Waits for the disk. After an error the release must not be used, since nothing would then

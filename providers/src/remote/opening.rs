@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use classvault::limits::network::MAX_REMOTE_JAR_BYTES;
 use classvault::security::Trust;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Url};
 use sha2::{Digest, Sha256};
 use tokio::task::spawn_blocking;
@@ -16,12 +16,12 @@ use super::failure::{interrupted, stalled, unreachable};
 use super::transfer::{Answer, Transfer, restarting};
 use super::validators::Validators;
 use super::{Context, FetchMode, Freshness};
-use crate::vault::{Front, Release, is_vault};
+use crate::vault::{Release, SignedHeader, is_vault};
 
-/// What a lazy first request asks for: the front and index of a small application.
+/// What a lazy first request asks for: the signed header and index of a small application.
 const LAZY_FIRST_BYTES: u64 = 64 << 10;
 
-/// A new release's front and index are expected to be at most this much larger than the last one's.
+/// A new release's signed header and index are expected to be at most this much larger than the last one's.
 const GROWTH_BYTES: u64 = 2 << 10;
 
 /// What is at a URL. `V` is how far a vault has got: parsed, verified, or on its way.
@@ -84,41 +84,45 @@ impl Opening {
             Found::File(_) => "copy".to_owned(),
             Found::Absent => "answer that there is no such file".to_owned(),
         };
-        let (url, reason) = (shown(&self.url), outage.reason());
+        let (url, reason) = (redacted(&self.url), outage.reason());
         self.context
             .notify(format_args!("{url}: {reason}; using the cached {what}"));
         Freshness::Unreachable(outage)
     }
 
     /// The cached copy, if there is one.
-    fn cached(&self, record: &Record) -> Option<Found<Front>> {
+    fn cached(&self, record: &Record) -> Option<Found<SignedHeader>> {
         let cache = &self.context.cache;
         Some(match &record.served {
             Served::Nothing => self.is_optional.then_some(Found::Absent)?,
             Served::File { digest, size } => Found::File(cache.file(digest, *size)?),
             Served::Vault { .. } => {
-                let front = record
-                    .front(&self.url)
-                    .filter(|front| front.signer().is_ok())?;
-                let index = &front.header().blocks[0];
+                let signed_header = record
+                    .signed_header(&self.url)
+                    .filter(|signed_header| signed_header.signer().is_ok())?;
+                let index = &signed_header.header().blocks[0];
                 cache
                     .has(index.digest(), index.size())
-                    .then(|| Found::Vault(Box::new(front)))?
+                    .then(|| Found::Vault(Box::new(signed_header)))?
             }
         })
     }
 
     /// Applies the rules, alike to what is cached and what is fresh.
-    async fn accept(&self, found: Found<Front>, size: Option<u64>) -> Result<Found<Release>> {
+    async fn accept(
+        &self,
+        found: Found<SignedHeader>,
+        size: Option<u64>,
+    ) -> Result<Found<Release>> {
         let release = match found {
             Found::Absent => return Ok(Found::Absent),
             Found::File(bytes) => {
                 self.context.ledger.accept_jar(&self.url, &self.trust)?;
                 return Ok(Found::File(bytes));
             }
-            Found::Vault(front) => front.verify(&self.trust)?,
+            Found::Vault(signed_header) => signed_header.verify(&self.trust)?,
         };
-        size.map_or(Ok(()), |size| release.front().check_size(size))?;
+        size.map_or(Ok(()), |size| release.signed_header().check_size(size))?;
         if let Some(addition) = self.context.ledger.accept(&release, &self.trust)? {
             // Not on the disk thread, where it would wait behind other vaults' blocks.
             let context = self.context.clone();
@@ -146,7 +150,7 @@ impl Opening {
         let fresh = self.accept(found, transfer.size).await;
         let fresh = fresh.map_err(|error| match error.kind() {
             // A mirror that lags is no reason to refuse the newer copy that is here.
-            ErrorKind::Stale if has_copy && transfer.servers.on_mirror() => unreachable(
+            ErrorKind::Rollback if has_copy && transfer.servers.on_mirror() => unreachable(
                 &self.url,
                 format_args!("cannot be reached, and its mirror {}", error.reason()),
             ),
@@ -156,28 +160,29 @@ impl Opening {
         Ok((Some(fresh), transfer))
     }
 
-    /// A client that has most blocks already asks for the front and index only. Any other asks for
+    /// A client that has most blocks already asks for the signed header and index only. Any other asks for
     /// everything, so that the start-up blocks follow them with no round trip between.
     fn first_request_length(&self, record: Option<&Record>) -> Option<u64> {
         let earlier = match record {
-            Some(record) => record.front(&self.url),
+            Some(record) => record.signed_header(&self.url),
             None => self
                 .context
                 .cache
                 .related_record(&self.url)
-                .and_then(|record| record.front(&self.url)),
+                .and_then(|record| record.signed_header(&self.url)),
         };
         let is_lazy = self.context.options.fetch == FetchMode::Lazy;
-        let length = earlier.map(|front| front.header().blocks[0].range().end + GROWTH_BYTES);
+        let length = earlier
+            .map(|signed_header| signed_header.header().blocks[0].range().end + GROWTH_BYTES);
         length.or(is_lazy.then_some(LAZY_FIRST_BYTES))
     }
 
-    /// Downloads a vault's front or a whole file.
+    /// Downloads a vault's signed header or a whole file.
     async fn download(
         &self,
         length: Option<u64>,
         copy: Option<&Validators>,
-    ) -> Result<(Option<Found<Front>>, Transfer)> {
+    ) -> Result<(Option<Found<SignedHeader>>, Transfer)> {
         let options = &self.context.options;
         let mut transfer = Transfer::new(&self.context, &self.url);
         if let Some(length) = length {
@@ -200,12 +205,12 @@ impl Opening {
         Ok((found, transfer))
     }
 
-    /// Reads a vault's front, or the start of another file.
+    /// Reads a vault's signed header, or the start of another file.
     async fn first_bytes(
         &self,
         transfer: &mut Transfer,
         copy: &Validators,
-    ) -> Result<Option<Found<Front>>> {
+    ) -> Result<Option<Found<SignedHeader>>> {
         match transfer.start(copy).await? {
             Answer::Absent(_) if self.is_optional => return Ok(Some(Found::Absent)),
             Answer::Absent(error) => return Err(error),
@@ -214,7 +219,7 @@ impl Opening {
         }
         let start = transfer.sniff().await?;
         Ok(Some(if is_vault(&start) {
-            Found::Vault(Box::new(transfer.read_front(start).await?))
+            Found::Vault(Box::new(transfer.read_signed_header(start).await?))
         } else {
             Found::File(start.into())
         }))
@@ -227,7 +232,7 @@ impl Opening {
             let served = match &fresh {
                 Found::Absent => Served::Nothing,
                 Found::Vault(release) => Served::Vault {
-                    front: release.front().bytes().to_vec(),
+                    signed_header: release.signed_header().bytes().to_vec(),
                 },
                 Found::File(bytes) => Served::File {
                     digest: Sha256::digest(bytes).into(),
@@ -235,7 +240,7 @@ impl Opening {
                 },
             };
             let record = Record {
-                url: shown(&url),
+                url: redacted(&url),
                 validators,
                 served,
             };

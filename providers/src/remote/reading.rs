@@ -1,13 +1,13 @@
 //! Reading whole things from a [`Transfer`].
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result};
 
 use super::failure::refuse_web_page;
 use super::transfer::Transfer;
-use crate::vault::Front;
+use crate::vault::SignedHeader;
 
-/// How much of a file tells a vault, a JAR and a web page apart. Every front is longer.
+/// How much of a file tells a vault, a JAR and a web page apart. Every signed header is longer.
 const SNIFFED_BYTES: usize = 64;
 
 impl Transfer {
@@ -19,12 +19,12 @@ impl Transfer {
         Ok(start)
     }
 
-    /// Reads the rest of a vault's front.
-    pub async fn read_front(&mut self, mut start: Vec<u8>) -> Result<Front> {
-        let length = Front::length(&start, self.location())?;
+    /// Reads the rest of a vault's signed header.
+    pub async fn read_signed_header(&mut self, mut start: Vec<u8>) -> Result<SignedHeader> {
+        let length = SignedHeader::length(&start, self.location())?;
         self.aim(start.len() as u64..length as u64);
         self.fill(&mut start, length).await?;
-        Front::parse(start.into(), self.location())
+        SignedHeader::parse(start.into(), self.location())
     }
 
     /// Reads on until `buffer` has `length` bytes or the file ends.
@@ -44,7 +44,7 @@ impl Transfer {
         }
         Err(Error::new(
             ErrorKind::OverLimit,
-            shown(self.location()),
+            redacted(self.location()),
             format_args!("is larger than the {limit} bytes that such a download may have"),
             "check the URL; publish a large application as a vault",
         ))

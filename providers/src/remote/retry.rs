@@ -102,7 +102,7 @@ impl Servers {
     pub async fn failed(&mut self, failure: Failure, began: Instant) -> Result<()> {
         let servers = self.count();
         let kind = failure.error.kind();
-        if kind == ErrorKind::Stale || !self.on_mirror() && kind != ErrorKind::Unreachable {
+        if kind == ErrorKind::Replaced || !self.on_mirror() && kind != ErrorKind::Unreachable {
             return Err(failure.error);
         }
         let streak = self.streak.get_or_insert_with(|| Streak {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use classvault::limits::network::{MAX_RESTARTS, MIN_PROGRESS_BYTES};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Url};
 use reqwest::StatusCode;
 use reqwest::header::{HeaderMap, RANGE};
@@ -194,7 +194,7 @@ impl Transfer {
         {
             self.body = None;
             let cause = "was replaced on the server while it was being read";
-            return Err(Error::new(ErrorKind::Stale, shown(&url), cause, "try again").into());
+            return Err(Error::new(ErrorKind::Replaced, redacted(&url), cause, "try again").into());
         }
         self.version = Some(version);
         Ok(Answer::Content)
@@ -256,7 +256,7 @@ impl Transfer {
 pub async fn restarting<T, F: Future<Output = Result<T>>>(download: impl Fn() -> F) -> Result<T> {
     for _ in 0..MAX_RESTARTS {
         match download().await {
-            Err(error) if error.kind() == ErrorKind::Stale => {}
+            Err(error) if error.kind() == ErrorKind::Replaced => {}
             result => return result,
         }
     }

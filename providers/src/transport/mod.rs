@@ -6,7 +6,7 @@ mod slice;
 
 use std::ops::Range;
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Url, async_trait};
 
 pub use file::LocalFile;
@@ -34,7 +34,7 @@ pub fn check_range(file: &dyn ReadAt, range: &Range<u64>) -> Result<()> {
     }
     Err(Error::new(
         ErrorKind::Damaged,
-        shown(file.location()),
+        redacted(file.location()),
         format_args!(
             "is cut short: it has {} bytes and needs {}",
             file.size(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Url, async_trait};
 use sha2::{Digest, Sha256};
 
@@ -54,7 +54,7 @@ impl Block {
         let Range { start, end } = self.range;
         Err(Error::new(
             ErrorKind::BadSignature,
-            shown(location),
+            redacted(location),
             format_args!(
                 "bytes {start} to {end} changed after signing: they hash to {:.16}, not {:.16}",
                 hex::encode(digest),

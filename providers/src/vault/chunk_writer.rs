@@ -1,6 +1,6 @@
 //! Reading, compressing and sealing chunks on all cores, in bounded memory.
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Root};
 use futures_util::TryStreamExt;
 use pollster::block_on;
@@ -121,7 +121,7 @@ impl ChunkWriter<'_> {
             );
             Error::new(
                 ErrorKind::Damaged,
-                shown(source.location()),
+                redacted(source.location()),
                 cause,
                 "pack again when nothing is writing to it",
             )

@@ -15,7 +15,7 @@ use super::{Block, Slot};
 const MAGIC: &[u8; 8] = b"\x89CVAULT\n";
 pub(super) const FORMAT_VERSION: u32 = 1;
 
-/// The length of the prologue, which tells how long the rest of the front is.
+/// The length of the prologue, which tells how long the rest of the signed header is.
 pub const PROLOGUE_BYTES: usize = 20;
 
 /// Whether a file that starts with these bytes claims to be a vault.
@@ -49,7 +49,7 @@ impl Prologue {
         PROLOGUE_BYTES + self.header_len
     }
 
-    pub(super) fn front_len(&self) -> usize {
+    pub(super) fn signed_header_len(&self) -> usize {
         self.signed_len() + self.signature_len
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
 use classvault::name::{ancestors, directory_of};
 use classvault::security::Signers;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{
     Bytes, ClassSource, ContentStream, Entry, Error, ErrorKind, Manifest, Result, Url, async_trait,
 };
@@ -124,7 +124,7 @@ impl Member {
             );
             return Err(Error::new(
                 ErrorKind::OverLimit,
-                shown(&self.location),
+                redacted(&self.location),
                 cause,
                 "read it as a stream",
             ));
@@ -217,7 +217,7 @@ impl ClassSource for Member {
         let parse = || {
             Manifest::parse(bytes.clone())
                 .map(Arc::new)
-                .map_err(|error| error.within(shown(&self.location)))
+                .map_err(|error| error.within(redacted(&self.location)))
         };
         (!bytes.is_empty())
             .then(|| self.manifest.get_or_init(parse).clone())

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use classvault::limits::vault::MAX_INDEX_BYTES;
 use classvault::security::{Signers, Trust};
-use classvault::text::shown;
-use classvault::{Bytes, Error, ErrorKind, Result, Root, Url};
+use classvault::text::redacted;
+use classvault::{Bytes, Error, ErrorKind, Result, Root, Setting, Url};
 use zeroize::Zeroizing;
 
 use super::chunk_cache::{BUSY_BYTES, ChunkCache};
@@ -14,7 +14,7 @@ use super::cipher::{IndexKey, SealingKey};
 use super::index::Listing;
 use super::member::Member;
 use super::wire::{self, Malformed, Parsed};
-use super::{Block, BlockStore, FileStore, Front, Header, Release};
+use super::{Block, BlockStore, FileStore, Header, Release, SignedHeader};
 use crate::keys::{Keyring, Secret};
 use crate::transport::ReadAt;
 
@@ -41,7 +41,7 @@ pub struct Contents {
 impl Vault {
     /// Verifies and opens a vault that is one file.
     pub async fn from_file(file: Arc<dyn ReadAt>, trust: &Trust, keys: &Keyring) -> Result<Self> {
-        let release = Front::read(&*file).await?.verify(trust)?;
+        let release = SignedHeader::read(&*file).await?.verify(trust)?;
         Self::open(release, Arc::new(FileStore(file)), keys).await
     }
 
@@ -51,7 +51,7 @@ impl Vault {
         store: Arc<dyn BlockStore>,
         keys: &Keyring,
     ) -> Result<Self> {
-        let content = Arc::new(Content::open(release.front(), store, keys).await?);
+        let content = Arc::new(Content::open(release.signed_header(), store, keys).await?);
         let signers = Signers::from_iter([release.signer().clone()]);
         let roots = content
             .listing
@@ -79,17 +79,17 @@ impl Vault {
     /// Lists a vault whose signer need not be trusted. No entry can be read this way, and nobody
     /// is asked for a passphrase.
     pub async fn list(
-        front: &Front,
+        signed_header: &SignedHeader,
         store: Arc<dyn BlockStore>,
         keys: &Keyring,
     ) -> Result<Contents> {
-        front.signer()?;
+        signed_header.signer()?;
         let keys = &keys.without_asking();
         let Listing {
             main_class,
             members,
             ..
-        } = Content::open(front, store, keys).await?.listing;
+        } = Content::open(signed_header, store, keys).await?.listing;
         let members = members
             .into_iter()
             .map(|member| (member.describe_all(), member.name));
@@ -196,8 +196,12 @@ pub(super) struct Content {
 }
 
 impl Content {
-    async fn open(front: &Front, store: Arc<dyn BlockStore>, keyring: &Keyring) -> Result<Self> {
-        let (header, location) = (front.header(), front.location());
+    async fn open(
+        signed_header: &SignedHeader,
+        store: Arc<dyn BlockStore>,
+        keyring: &Keyring,
+    ) -> Result<Self> {
+        let (header, location) = (signed_header.header(), signed_header.location());
         let key = header
             .is_encrypted()
             .then(|| unlock(header, keyring, location))
@@ -266,7 +270,7 @@ fn unlock(header: &Header, keyring: &Keyring, location: &Url) -> Result<IndexKey
     let refusal = |cause: &str, remedy| {
         Err(Error::new(
             ErrorKind::WrongKey,
-            shown(location),
+            redacted(location),
             cause,
             remedy,
         ))
@@ -296,12 +300,11 @@ fn unlock(header: &Header, keyring: &Keyring, location: &Url) -> Result<IndexKey
                 Some(key) => Ok(key),
                 None => refusal("the passphrase is wrong", "check it with the publisher"),
             },
-            None => refusal(
-                "is encrypted with a passphrase",
-                "give it with --passphrase-file",
-            ),
+            None => refusal("is encrypted with a passphrase", "give it")
+                .map_err(|error| error.with_setting(Setting::PassphraseFile)),
         },
-        None if given.is_empty() => refusal("is encrypted", "give a reader key with --key"),
+        None if given.is_empty() => refusal("is encrypted", "give a reader key")
+            .map_err(|error| error.with_setting(Setting::Key)),
         None => refusal(
             &format!("was not packed for the reader key {}", given.join(" or ")),
             "give one of its readers' keys, or send the publisher your reader.pub",

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use classvault::security::{Claim, Grant, Signer, Trust};
-use classvault::text::shown;
+use classvault::security::{Grant, Signer, Trust, TrustRequest};
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Url};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
@@ -21,23 +21,23 @@ pub(super) fn signed_message(signed: &[u8]) -> Vec<u8> {
 
 /// The prologue, header and signature: parsed, but not verified.
 #[derive(Clone)]
-pub struct Front {
+pub struct SignedHeader {
     location: Url,
     bytes: Bytes,
     signed_len: usize,
     header: Header,
 }
 
-impl Front {
-    /// The length of the front of a vault that starts with these [`PROLOGUE_BYTES`] or more.
+impl SignedHeader {
+    /// The length of the signed header of a vault that starts with these [`PROLOGUE_BYTES`] or more.
     pub fn length(start: &[u8], location: &Url) -> Result<usize> {
-        Ok(prologue(start, location)?.front_len())
+        Ok(prologue(start, location)?.signed_header_len())
     }
 
-    /// Parses the front at the start of `bytes`.
+    /// Parses the signed header at the start of `bytes`.
     pub fn parse(bytes: Bytes, location: &Url) -> Result<Self> {
         let prologue = prologue(&bytes, location)?;
-        let (signed_len, len) = (prologue.signed_len(), prologue.front_len());
+        let (signed_len, len) = (prologue.signed_len(), prologue.signed_header_len());
         if bytes.len() < len {
             return Err(wrong_size(location, bytes.len() as u64, len as u64));
         }
@@ -50,15 +50,15 @@ impl Front {
         })
     }
 
-    /// Reads the front of a file, and checks the file's size against it.
+    /// Reads the signed header of a file, and checks the file's size against it.
     pub async fn read(file: &dyn ReadAt) -> Result<Self> {
         let len = Self::length(
             &file.read_at(0..PROLOGUE_BYTES as u64).await?,
             file.location(),
         )?;
-        let front = Self::parse(file.read_at(0..len as u64).await?, file.location())?;
-        front.check_size(file.size())?;
-        Ok(front)
+        let signed_header = Self::parse(file.read_at(0..len as u64).await?, file.location())?;
+        signed_header.check_size(file.size())?;
+        Ok(signed_header)
     }
 
     /// Where the vault is, as the user gave it.
@@ -66,7 +66,7 @@ impl Front {
         &self.location
     }
 
-    /// The front's exact bytes.
+    /// The signed header's exact bytes.
     pub fn bytes(&self) -> &Bytes {
         &self.bytes
     }
@@ -106,7 +106,7 @@ impl Front {
         .ok_or_else(|| {
             Error::new(
                 ErrorKind::BadSignature,
-                shown(&self.location),
+                redacted(&self.location),
                 "its header does not match its signature",
                 "copy or download it again",
             )
@@ -126,7 +126,7 @@ impl Front {
         if self.location.fragment().is_some() {
             return Err(Error::new(
                 ErrorKind::Untrusted,
-                shown(&self.location),
+                redacted(&self.location),
                 "is a vault, and a pin can only vouch for a JAR or directory",
                 "if you expect a vault, remove the # and what follows it",
             ));
@@ -135,13 +135,13 @@ impl Front {
         let vault = Some((self.header.name.as_str(), self.header.serial));
         let grant = trust.admit(
             &signer,
-            Claim {
+            TrustRequest {
                 location: &self.location,
                 vault,
             },
         )?;
         Ok(Release {
-            front: self,
+            signed_header: self,
             signer,
             grant,
         })
@@ -149,30 +149,34 @@ impl Front {
 }
 
 /// Without the location's login and query.
-impl fmt::Debug for Front {
+impl fmt::Debug for SignedHeader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Header { name, serial, .. } = &self.header;
-        write!(f, "Front({}, {name:?}, {serial})", shown(&self.location))
+        write!(
+            f,
+            "SignedHeader({}, {name:?}, {serial})",
+            redacted(&self.location)
+        )
     }
 }
 
-/// A front that a trusted signer vouches for. Only [`Front::verify`] makes one.
+/// A signed header that a trusted signer vouches for. Only [`SignedHeader::verify`] makes one.
 #[derive(Debug, Clone)]
 pub struct Release {
-    front: Front,
+    signed_header: SignedHeader,
     signer: Signer,
     grant: Grant,
 }
 
 impl Release {
-    /// The front.
-    pub fn front(&self) -> &Front {
-        &self.front
+    /// The signed header.
+    pub fn signed_header(&self) -> &SignedHeader {
+        &self.signed_header
     }
 
     /// The header.
     pub fn header(&self) -> &Header {
-        &self.front.header
+        &self.signed_header.header
     }
 
     /// The signer.
@@ -185,7 +189,7 @@ impl Release {
         &self.grant
     }
 
-    /// The index and the start-up chunks, which lie together right after the front.
+    /// The index and the start-up chunks, which lie together right after the signed header.
     pub fn startup_blocks(&self) -> &[Block] {
         &self.header().blocks[..=self.header().startup_chunks]
     }
@@ -203,8 +207,8 @@ impl Release {
     fn check_expiry(&self) -> Result<()> {
         match self.header().expires {
             Some(expiry) if expiry <= Timestamp::now() => Err(Error::new(
-                ErrorKind::Stale,
-                shown(&self.front.location),
+                ErrorKind::Expired,
+                redacted(&self.signed_header.location),
                 format_args!("expired at {expiry}"),
                 "check this computer's clock, or ask the publisher for a new release",
             )),
@@ -217,7 +221,7 @@ fn prologue(start: &[u8], location: &Url) -> Result<Prologue> {
     match Prologue::version(start) {
         Some(version) if version != FORMAT_VERSION => Err(Error::new(
             ErrorKind::Damaged,
-            shown(location),
+            redacted(location),
             format_args!(
                 "has vault format {version}, and this classvault reads format {FORMAT_VERSION}"
             ),
@@ -235,7 +239,7 @@ fn wrong_size(location: &Url, found: u64, expected: u64) -> Error {
     };
     Error::new(
         ErrorKind::Damaged,
-        shown(location),
+        redacted(location),
         format_args!("{fault}: it has {found} bytes and its header says {expected}"),
         "copy or download it again",
     )

@@ -1,7 +1,7 @@
 //! The big-endian fields that the header and the index are made of.
 
 use bytes::{Buf, BufMut, TryGetError};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Url};
 
 /// Why some bytes are not a header or an index.
@@ -26,7 +26,7 @@ impl From<TryGetError> for Malformed {
 impl Malformed {
     /// The error for a reader of the vault at `location`.
     pub(super) fn in_vault(self, location: &Url) -> Error {
-        self.explain(shown(location), "copy or download it again")
+        self.explain(redacted(location), "copy or download it again")
     }
 
     pub(super) fn explain(self, origin: impl std::fmt::Display, remedy: &str) -> Error {

@@ -6,7 +6,7 @@ use std::path::Path;
 use classvault::limits::vault::{
     MAX_CHUNKS, MAX_ENTRIES, MAX_INDEX_BYTES, MAX_MEMBERS, MAX_NAME_BYTES,
 };
-use classvault::{Error, ErrorKind, Result, Root};
+use classvault::{Error, ErrorKind, Result, Root, Setting};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use pollster::block_on;
@@ -99,7 +99,7 @@ impl<'a> VaultWriter<'a> {
         // What no reader would accept fails here, before the long part.
         Header::parse(&draft[PROLOGUE_BYTES..], 0).map_err(over_limit)?;
 
-        // The front and index have known sizes, so the chunks go straight to their places.
+        // The signed header and index have known sizes, so the chunks go straight to their places.
         let sealing = if secret.is_some() {
             chunks * 32 + TAG_BYTES
         } else {
@@ -147,14 +147,15 @@ impl<'a> VaultWriter<'a> {
     fn check_fields(&self) -> Result<()> {
         if !is_plain_name(&self.name) {
             let remedy = format!(
-                "choose a --name of 1 to {MAX_NAME_BYTES} bytes without slashes, colons or control characters"
+                "choose a name of 1 to {MAX_NAME_BYTES} bytes without slashes, colons or control characters"
             );
             return Err(Error::new(
                 ErrorKind::Usage,
                 format_args!("\"{}\"", self.name),
                 "cannot name a vault",
                 remedy,
-            ));
+            )
+            .with_setting(Setting::Name));
         }
         match self.expires {
             Some(expiry) if expiry <= Timestamp::now() => Err(Error::new(

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::name::is_binary_name;
-use crate::text::{decode, shown};
+use crate::text::{decode, redacted};
 use crate::{ClassLoader, Result, Root};
 
 /// The names in a file such as those in `META-INF/services`: one a line, with `#` comments.
@@ -31,7 +31,7 @@ pub(super) async fn providers(root: &Root, loader: &ClassLoader) -> Result<Vec<S
             && !matches!(loader.lookup(service).await, Ok(None))
             && let Some(list) = root.source.read(&entry.path).await?
         {
-            let origin = format!("{}: {}", shown(root.source.location()), entry.path);
+            let origin = format!("{}: {}", redacted(root.source.location()), entry.path);
             classes.extend(parse_name_list(list.bytes(), origin)?);
         }
     }

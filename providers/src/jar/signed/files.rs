@@ -1,7 +1,7 @@
 //! The files in `META-INF` that make up signatures.
 
 use classvault::limits::jar::{MAX_MANIFEST_BYTES, MAX_SIGNATURE_FILES, MAX_SIGNATURE_FILES_BYTES};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, ClassSource, Error, ErrorKind, MANIFEST_PATH, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +75,7 @@ pub async fn read(source: &dyn ClassSource, listed: &[(Role, String)]) -> Result
         let remedy = "remove those that are not needed, or split the JAR";
         Error::new(
             ErrorKind::OverLimit,
-            shown(source.location()),
+            redacted(source.location()),
             cause,
             remedy,
         )

@@ -9,7 +9,7 @@ mod signatures;
 use std::sync::Arc;
 
 use classvault::security::Signers;
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{
     Bytes, ClassSource, Content, ContentStream, Entry, Error, Manifest, Result, Url, async_trait,
 };
@@ -94,7 +94,7 @@ impl Signed {
     }
 
     fn within(&self, error: Error) -> Error {
-        error.within(shown(self.location()))
+        error.within(redacted(self.location()))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use classvault::security::{Claim, Grant, Signers};
-use classvault::text::shown;
+use classvault::security::{Grant, Signers, TrustRequest};
+use classvault::text::redacted;
 use classvault::{ClassSource, Error, ErrorKind, Result, Root, Url};
 use sha2::{Digest, Sha256};
 
@@ -18,7 +18,7 @@ use crate::transport::ReadAt;
 
 /// What a source must show. It passes from a JAR to those that its `Class-Path` names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Demand {
+pub enum TrustRequirement {
     /// Nothing, as under `java -cp`. Signatures that are present are checked.
     Nothing,
     /// The same, and that no link leads out of a directory.
@@ -27,7 +27,7 @@ pub enum Demand {
     Trust,
 }
 
-impl Demand {
+impl TrustRequirement {
     fn pin(self, location: &Url) -> Result<Option<Pin>> {
         match self {
             Self::Nothing | Self::Confinement => Ok(None),
@@ -66,29 +66,33 @@ impl Opened {
 
 impl Rules<'_> {
     /// What is asked of a location that the user gave.
-    pub(super) fn demand(&self, location: &Url) -> Demand {
+    pub(super) fn requirement(&self, location: &Url) -> TrustRequirement {
         if location.scheme() == "file" && location.fragment().is_none() && self.trust.is_empty() {
-            Demand::Confinement
+            TrustRequirement::Confinement
         } else {
-            Demand::Trust
+            TrustRequirement::Trust
         }
     }
 
-    pub(super) async fn admit_jar(&self, file: Arc<dyn ReadAt>, demand: Demand) -> Result<Opened> {
+    pub(super) async fn admit_jar(
+        &self,
+        file: Arc<dyn ReadAt>,
+        requirement: TrustRequirement,
+    ) -> Result<Opened> {
         let location = file.location().clone();
-        let pin = demand.pin(&location)?;
+        let pin = requirement.pin(&location)?;
         let jar = match &pin {
             Some(pin) => Jar::open(pin.hold(file).await?).await?,
             None => Jar::open(file).await?,
         };
         let manifest = jar.manifest().await?;
-        let (source, grant) = if demand != Demand::Trust || pin.is_some() {
+        let (source, grant) = if requirement != TrustRequirement::Trust || pin.is_some() {
             (jar.checked().await?, Grant::default())
         } else {
             self.admit_by_signer(jar, &location).await?
         };
         Ok(Opened {
-            root: demand.root(source, grant),
+            root: requirement.root(source, grant),
             names: manifest.map_or(Ok(Vec::new()), |it| elements::of_manifest(&location, &it))?,
             is_pinned: pin.is_some(),
         })
@@ -110,7 +114,7 @@ impl Rules<'_> {
             ),
             // Other tools may read the hidden entry, which no signature covers.
             (Some(_), Some(path)) => {
-                return Err(tampered(path, "is in the JAR twice").within(shown(location)));
+                return Err(tampered(path, "is in the JAR twice").within(redacted(location)));
             }
             (Some((signed, covering)), None) => (Arc::new(signed), self.judge(&covering, location)),
         };
@@ -123,34 +127,38 @@ impl Rules<'_> {
 
     /// The grant of the first trusted signer, or else why the first one is not trusted.
     fn judge(&self, covering: &Signers, location: &Url) -> Result<Grant> {
-        let claim = Claim {
+        let request = TrustRequest {
             location,
             vault: None,
         };
-        let verdicts = covering.iter().map(|it| self.trust.admit(it, claim));
+        let verdicts = covering.iter().map(|it| self.trust.admit(it, request));
         let best = verdicts.reduce(|first, later| first.or_else(|error| later.or(Err(error))));
         let cause = "has no signer who covers all of it with a digest stronger than SHA-1";
         best.unwrap_or_else(|| Err(unvouched(location, cause, SIGN_OR_PIN)))
     }
 
-    pub(super) async fn admit_directory(&self, location: &Url, demand: Demand) -> Result<Opened> {
+    pub(super) async fn admit_directory(
+        &self,
+        location: &Url,
+        requirement: TrustRequirement,
+    ) -> Result<Opened> {
         let mut source: Arc<dyn ClassSource> = match local_path(location) {
-            Some(path) if demand == Demand::Nothing => {
+            Some(path) if requirement == TrustRequirement::Nothing => {
                 Arc::new(Directory::open(&path)?.following_all_links())
             }
             Some(path) => Arc::new(Directory::open(&path)?),
             None => Arc::new(RemoteDirectory::new(self.remote.clone(), location.clone())),
         };
-        let pin = demand.pin(location)?;
+        let pin = requirement.pin(location)?;
         if let Some(pin) = &pin {
             let check = |list: &Url, bytes: &[u8]| pin.check(list, &Sha256::digest(bytes));
             source = Arc::new(Pinned::open(source, check).await?);
-        } else if demand == Demand::Trust && !self.allow_unsigned {
+        } else if requirement == TrustRequirement::Trust && !self.allow_unsigned {
             let remedy = "end its URL with #sha256= and the digest of its SHA256SUMS file";
             return Err(unvouched(location, "is a directory with no pin", remedy));
         }
         Ok(Opened {
-            root: demand.root(source, Grant::default()),
+            root: requirement.root(source, Grant::default()),
             names: Vec::new(),
             is_pinned: pin.is_some(),
         })
@@ -161,5 +169,5 @@ const SIGN_OR_PIN: &str =
     "have it signed by a trusted signer, or end its URL with #sha256= and its digest";
 
 fn unvouched(location: &Url, cause: &str, remedy: &str) -> Error {
-    Error::new(ErrorKind::Untrusted, shown(location), cause, remedy)
+    Error::new(ErrorKind::Untrusted, redacted(location), cause, remedy)
 }

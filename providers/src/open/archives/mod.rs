@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use classvault::limits::jar::MAX_CLASS_PATH_ROOTS;
 use classvault::security::{Grant, Trust};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, Result, Root, Url};
 use foldhash::{HashMap, HashSet};
 use futures_util::{StreamExt, stream};
@@ -21,7 +21,7 @@ use crate::jar::expected::tampered;
 use crate::location::{file_url, local_path, without_secrets};
 use crate::remote::{Remote, is_http};
 use crate::transport::{LocalFile, ReadAt};
-use admission::{Demand, Opened};
+use admission::{Opened, TrustRequirement};
 
 /// How many remote JARs are fetched at once, and how many local ones repay starting threads.
 const AT_ONCE: usize = 8;
@@ -40,22 +40,25 @@ pub struct Rules<'a> {
 impl Rules<'_> {
     /// Opens a class path as `java -cp` does. No trust is required of it.
     pub async fn class_path(&self, locations: Vec<Url>) -> Result<Vec<Root>> {
-        self.follow(None, locations, Demand::Nothing).await
+        self.follow(None, locations, TrustRequirement::Nothing)
+            .await
     }
 
     /// Admits a JAR, followed by what its `Class-Path` names. The file's location is the one that
     /// the user gave, with its `#sha256=` pin if it has one.
     pub async fn jar(&self, file: Arc<dyn ReadAt>) -> Result<Vec<Root>> {
-        let demand = self.demand(file.location());
-        let opened = self.admit_jar(file, demand).await?;
+        let requirement = self.requirement(file.location());
+        let opened = self.admit_jar(file, requirement).await?;
         let (root, names) = opened.settle(&Grant::default())?;
-        self.follow(Some(root), names, demand).await
+        self.follow(Some(root), names, requirement).await
     }
 
     /// Admits a directory.
     pub async fn directory(&self, location: &Url) -> Result<Vec<Root>> {
-        let demand = self.demand(location);
-        Ok(vec![self.admit_directory(location, demand).await?.root])
+        let requirement = self.requirement(location);
+        Ok(vec![
+            self.admit_directory(location, requirement).await?.root,
+        ])
     }
 
     /// Opens `locations` in order, each followed at once by those that it names, and each once.
@@ -63,7 +66,7 @@ impl Rules<'_> {
         &self,
         first: Option<Root>,
         mut locations: Vec<Url>,
-        demand: Demand,
+        requirement: TrustRequirement,
     ) -> Result<Vec<Root>> {
         let mut roots = Vec::from_iter(first);
         let first = roots.iter().map(|root| identity(root.source.location()));
@@ -83,7 +86,7 @@ impl Rules<'_> {
             {
                 return Err(too_many(last));
             }
-            let opened = self.open_all(&fresh, demand).await;
+            let opened = self.open_all(&fresh, requirement).await;
             waiting.extend(fresh.into_iter().zip(opened));
             // The last root is the one that names them, if any does.
             let namer = roots.len().checked_sub(1);
@@ -102,8 +105,16 @@ impl Rules<'_> {
         }
     }
 
-    async fn open_all(&self, locations: &[Url], demand: Demand) -> Vec<Result<Option<Opened>>> {
-        let openings = Vec::from_iter(locations.iter().map(|url| self.open_named(url, demand)));
+    async fn open_all(
+        &self,
+        locations: &[Url],
+        requirement: TrustRequirement,
+    ) -> Vec<Result<Option<Opened>>> {
+        let openings = Vec::from_iter(
+            locations
+                .iter()
+                .map(|url| self.open_named(url, requirement)),
+        );
         if locations.len() >= AT_ONCE && locations.iter().all(|url| url.scheme() == "file") {
             return openings.into_par_iter().map(pollster::block_on).collect();
         }
@@ -112,27 +123,38 @@ impl Rules<'_> {
 
     /// Opens one element of a class path. As in the JDK, a final slash makes it a directory, and
     /// one that does not exist is left out, unless a pin says that it must.
-    async fn open_named(&self, location: &Url, demand: Demand) -> Result<Option<Opened>> {
+    async fn open_named(
+        &self,
+        location: &Url,
+        requirement: TrustRequirement,
+    ) -> Result<Option<Opened>> {
         let opened = match local_path(location) {
-            Some(path) => self.open_local(&path, location, demand).await?,
-            None if is_http(location) => self.open_remote(location, demand).await?,
+            Some(path) => self.open_local(&path, location, requirement).await?,
+            None if is_http(location) => self.open_remote(location, requirement).await?,
             None => None,
         };
-        if opened.is_none() && demand == Demand::Trust && location.fragment().is_some() {
+        if opened.is_none()
+            && requirement == TrustRequirement::Trust
+            && location.fragment().is_some()
+        {
             return Err(tampered(
-                shown(location),
+                redacted(location),
                 "is pinned in a Class-Path, but missing",
             ));
         }
         Ok(opened)
     }
 
-    async fn open_remote(&self, location: &Url, demand: Demand) -> Result<Option<Opened>> {
+    async fn open_remote(
+        &self,
+        location: &Url,
+        requirement: TrustRequirement,
+    ) -> Result<Option<Opened>> {
         if location.path().ends_with('/') {
-            return self.admit_directory(location, demand).await.map(Some);
+            return self.admit_directory(location, requirement).await.map(Some);
         }
         match self.remote.file_if_present(location).await? {
-            Some(file) => self.admit_jar(file, demand).await.map(Some),
+            Some(file) => self.admit_jar(file, requirement).await.map(Some),
             None => Ok(None),
         }
     }
@@ -141,23 +163,28 @@ impl Rules<'_> {
         &self,
         path: &Path,
         location: &Url,
-        demand: Demand,
+        requirement: TrustRequirement,
     ) -> Result<Option<Opened>> {
         let metadata = match fs::metadata(path) {
             Err(error) if is_absence(&error) => return Ok(None),
             found => found.map_err(|error| Error::io(path, error))?,
         };
         if location.path().ends_with('/') {
-            return self.admit_directory(location, demand).await.map(Some);
+            return self.admit_directory(location, requirement).await.map(Some);
         }
         if !metadata.is_file() {
             return Ok(None);
         }
         let file = File::open(path).map_err(|error| Error::io(path, error))?;
         let file = Arc::new(LocalFile::new(file, path, location.clone())?);
-        match self.admit_jar(file.clone(), demand).await {
+        match self.admit_jar(file.clone(), requirement).await {
             // Build tools put POMs and native libraries on class paths, and `java` ignores them.
-            Err(_) if demand != Demand::Trust && !is_meant_as_jar(path, &*file).await? => Ok(None),
+            Err(_)
+                if requirement != TrustRequirement::Trust
+                    && !is_meant_as_jar(path, &*file).await? =>
+            {
+                Ok(None)
+            }
             opened => opened.map(Some),
         }
     }

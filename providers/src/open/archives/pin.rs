@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Url, async_trait};
 use sha2::{Digest, Sha256};
 
@@ -31,7 +31,7 @@ impl Pin {
             }
             _ => Err(Error::new(
                 ErrorKind::Usage,
-                shown(location),
+                redacted(location),
                 "what follows its # is not a pin",
                 "write #sha256= and 64 hexadecimal digits",
             )),
@@ -45,7 +45,7 @@ impl Pin {
         }
         let [found, pinned] = [found, &self.0].map(hex::encode);
         let cause = format!("its SHA-256 is {found}, but the pin is {pinned}");
-        Err(tampered(shown(location), cause))
+        Err(tampered(redacted(location), cause))
     }
 
     /// Checks a whole file now, and each later read against what was seen then.
@@ -91,7 +91,7 @@ impl ReadAt for Held {
         let bytes = self.file.read_at(wider).await?;
         if !block_digests(&bytes).eq(self.blocks[first as usize..end as usize].iter().copied()) {
             let cause = "has changed since it matched its pin";
-            return Err(tampered(shown(self.location()), cause));
+            return Err(tampered(redacted(self.location()), cause));
         }
         Ok(bytes.slice((range.start - start) as usize..(range.end - start) as usize))
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use classvault::limits::network::{BACKGROUND_REST, MAX_RESTARTS};
-use classvault::text::shown;
+use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result};
 use tokio::time::{Instant, sleep};
 
@@ -30,7 +30,7 @@ impl Downloads {
                     plan.answer(number, &Err(error.clone()));
                 }
                 // A refusal or damage will not pass, so only a later success ends that rest.
-                if !plan.is_resting && (is_outage || error.kind() == ErrorKind::Stale) {
+                if !plan.is_resting && (is_outage || error.kind() == ErrorKind::Replaced) {
                     self.spawn(self.clone().rest());
                 }
                 plan.is_resting = true;
@@ -103,12 +103,12 @@ impl Downloads {
         for _ in 0..=MAX_RESTARTS {
             let (served, size) = restarting(|| async {
                 let mut transfer = server.fork();
-                transfer.aim(0..self.front.bytes().len() as u64);
+                transfer.aim(0..self.signed_header.bytes().len() as u64);
                 let start = transfer.sniff().await?;
-                Ok((transfer.read_front(start).await?, transfer.size))
+                Ok((transfer.read_signed_header(start).await?, transfer.size))
             })
             .await?;
-            // This front is not verified, and need not be: it only says where to look.
+            // This signed header is not verified, and need not be: it only says where to look.
             let range = {
                 let mut plan = self.plan.lock();
                 plan.relocate(self.blocks(), &served.header().blocks);
@@ -134,8 +134,8 @@ impl Downloads {
 
     fn replaced(&self) -> Error {
         Error::new(
-            ErrorKind::Stale,
-            shown(self.location()),
+            ErrorKind::Replaced,
+            redacted(self.location()),
             "was replaced on the server, and a part of the running release is not in the cache",
             "start the application again; --fetch first rules this out",
         )

@@ -14,13 +14,13 @@ use tokio::task::JoinSet;
 use super::failure::{interrupted, not_cached, unreachable};
 use super::transfer::Transfer;
 use super::{Context, FetchMode, Remote};
-use crate::vault::{Block, BlockStore, Checked, Front, Release};
+use crate::vault::{Block, BlockStore, Checked, Release, SignedHeader};
 use plan::{LaneId, Plan, State};
 
 /// What a store shares with the tasks that download for it.
 struct Downloads {
     context: Arc<Context>,
-    front: Front,
+    signed_header: SignedHeader,
     runtime: Handle,
     plan: Mutex<Plan>,
     /// Signals every change of the plan.
@@ -42,11 +42,14 @@ impl Delivery {
         mut opening: Transfer,
         reachable: bool,
     ) -> Self {
-        let (front, options) = (release.front().clone(), &context.options);
-        let blocks = &front.header().blocks;
+        let (signed_header, options) = (release.signed_header().clone(), &context.options);
+        let blocks = &signed_header.header().blocks;
         let is_cached = |block: &Block| match options.fetch {
             // This mode promises to need no network later, so damage must show now.
-            FetchMode::First => context.cache.block(block, front.location()).is_some(),
+            FetchMode::First => context
+                .cache
+                .block(block, signed_header.location())
+                .is_some(),
             _ => context.cache.has(block.digest(), block.size()),
         };
         let states = blocks.iter().map(|block| {
@@ -57,7 +60,7 @@ impl Delivery {
             }
         });
         let reads_ahead = match options.fetch {
-            FetchMode::Background => front.vault_size() <= options.cache_limit,
+            FetchMode::Background => signed_header.vault_size() <= options.cache_limit,
             FetchMode::Lazy => false,
             FetchMode::First => true,
         };
@@ -76,7 +79,7 @@ impl Delivery {
             .flatten();
         let downloads = Arc::new(Downloads {
             context: context.clone(),
-            front,
+            signed_header,
             runtime: Handle::current(),
             plan: Mutex::new(plan),
             changed: Notify::new(),
@@ -142,11 +145,11 @@ impl BlockStore for RemoteStore {
 
 impl Downloads {
     fn location(&self) -> &Url {
-        self.front.location()
+        self.signed_header.location()
     }
 
     fn blocks(&self) -> &[Block] {
-        &self.front.header().blocks
+        &self.signed_header.header().blocks
     }
 
     /// A block that is in memory or on disk is served on the calling thread.

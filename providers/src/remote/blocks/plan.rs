@@ -35,7 +35,7 @@ pub enum State {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
-    /// The reply that brought the front.
+    /// The reply that brought the signed header.
     Opening,
     Urgent,
     Background,
@@ -106,7 +106,7 @@ impl Plan {
         }
     }
 
-    /// The lane of a reply that has brought the front and stands at the first block.
+    /// The lane of a reply that has brought the signed header and stands at the first block.
     pub fn opening_lane(&mut self) -> Option<LaneId> {
         let run = self.run_from(0, if self.reads_ahead { u64::MAX } else { 0 });
         self.add_lane(Purpose::Opening, run)

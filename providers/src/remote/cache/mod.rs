@@ -1,6 +1,6 @@
 //! Downloaded blocks and JARs by digest, and a record of what each URL last served.
 //!
-//! Nothing here is trusted: a block is hashed on every read and a record's front is verified again.
+//! Nothing here is trusted: a block is hashed on every read and a record's signed header is verified again.
 //! So files need no lock and no `fsync`, and any of them may vanish or be damaged at any time.
 
 mod record;
@@ -155,7 +155,7 @@ fn record_name(url: &Url) -> String {
 
 fn read_record(file: &File) -> Option<Record> {
     let mut json = Vec::new();
-    // The front is in hexadecimal, and the rest is small.
+    // The signed header is in hexadecimal, and the rest is small.
     file.take(3 * MAX_HEADER_BYTES as u64)
         .read_to_end(&mut json)
         .ok()?;

@@ -4,7 +4,7 @@ use classvault::Url;
 use serde::{Deserialize, Serialize};
 
 use crate::remote::validators::Validators;
-use crate::vault::Front;
+use crate::vault::SignedHeader;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
@@ -19,8 +19,8 @@ pub struct Record {
 pub enum Served {
     Nothing,
     Vault {
-        #[serde(with = "crate::remote::as_hex")]
-        front: Vec<u8>,
+        #[serde(with = "crate::remote::as_hex", rename = "front")]
+        signed_header: Vec<u8>,
     },
     File {
         #[serde(with = "crate::remote::as_hex")]
@@ -30,17 +30,19 @@ pub enum Served {
 }
 
 impl Record {
-    /// The unverified front, if it is a vault's record.
-    pub fn front(&self, location: &Url) -> Option<Front> {
+    /// The unverified signed header, if it is a vault's record.
+    pub fn signed_header(&self, location: &Url) -> Option<SignedHeader> {
         match &self.served {
-            Served::Vault { front } => Front::parse(front.clone().into(), location).ok(),
+            Served::Vault { signed_header } => {
+                SignedHeader::parse(signed_header.clone().into(), location).ok()
+            }
             Served::File { .. } | Served::Nothing => None,
         }
     }
 
-    /// The unverified front, for upkeep, which knows no URL but the record's own.
-    pub fn listed_front(&self) -> Option<Front> {
-        self.front(&Url::parse(&self.url).ok()?)
+    /// The unverified signed header, for upkeep, which knows no URL but the record's own.
+    pub fn listed_signed_header(&self) -> Option<SignedHeader> {
+        self.signed_header(&Url::parse(&self.url).ok()?)
     }
 
     /// The digest and size of everything that it needs in the cache.
@@ -48,8 +50,10 @@ impl Record {
         if let Served::File { digest, size } = self.served {
             return vec![(digest, size)];
         }
-        let front = self.listed_front();
-        let blocks = front.iter().flat_map(|front| &front.header().blocks);
+        let signed_header = self.listed_signed_header();
+        let blocks = signed_header
+            .iter()
+            .flat_map(|signed_header| &signed_header.header().blocks);
         blocks
             .map(|block| (*block.digest(), block.size()))
             .collect()

@@ -66,13 +66,18 @@ impl Cache {
             let record = stored
                 .record()
                 .filter(|record| record.served != Served::Nothing)?;
-            let (parts, front) = (record.parts(), record.listed_front());
+            let (parts, signed_header) = (record.parts(), record.listed_signed_header());
             let cached = parts
                 .iter()
                 .filter(|(digest, size)| self.has(digest, *size));
             Some(CachedItem {
                 url: record.url,
-                vault: front.map(|front| (front.header().name.clone(), front.header().serial)),
+                vault: signed_header.map(|signed_header| {
+                    (
+                        signed_header.header().name.clone(),
+                        signed_header.header().serial,
+                    )
+                }),
                 size: parts.iter().map(|(_, size)| size).sum(),
                 cached: cached.map(|(_, size)| size).sum(),
                 used: stored.used,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use classvault::limits::jar::MAX_NESTED_JAR_BYTES;
-use classvault::text::{decode, shown};
+use classvault::text::{decode, redacted};
 use classvault::{Bytes, ClassSource, Entry, Error, ErrorKind, Manifest, Result, Root};
 use foldhash::{HashMap, HashSet};
 use futures_util::TryStreamExt;
@@ -155,7 +155,7 @@ fn in_order(archive: &Root, mut libraries: Vec<Entry>, index: &str) -> Result<Ve
     if sizes.fold(0, u64::saturating_add) > MAX_NESTED_JAR_BYTES {
         return Err(Error::new(
             ErrorKind::OverLimit,
-            shown(archive.source.location()),
+            redacted(archive.source.location()),
             format_args!("its libraries are over the limit of {MAX_NESTED_JAR_BYTES} bytes"),
             "extract it, and name the JARs one by one",
         ));

@@ -243,10 +243,10 @@ fn describe<'local>(
     let reason = match error.error().kind() {
         _ if error.thrown().is_some() => "THREW",
         ErrorKind::Usage => "USAGE",
-        ErrorKind::Io | ErrorKind::Unreachable => "UNAVAILABLE",
+        ErrorKind::Io | ErrorKind::Unreachable | ErrorKind::Replaced => "UNAVAILABLE",
         ErrorKind::Untrusted => "UNTRUSTED",
         ErrorKind::WrongKey => "WRONG_KEY",
-        ErrorKind::Stale => "STALE",
+        ErrorKind::Rollback | ErrorKind::Expired => "STALE",
         ErrorKind::Prohibited => "PROHIBITED",
         ErrorKind::Linkage(_) | ErrorKind::ClassNotFound => "UNFIT",
         _ => "DAMAGED",

@@ -1,0 +1,48 @@
+//! The settings that an [`Error`](crate::Error)'s remedy can refer to.
+
+macro_rules! settings {
+    ($($name:ident = $key:literal,)*) => {
+        /// Something that a user can set, by a flag, a builder's method or a configuration file.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Setting {
+            $(#[doc = concat!("`", $key, "`.")] $name,)*
+        }
+
+        impl Setting {
+            /// Its key in a configuration file, from which each front end makes its own name.
+            pub fn key(self) -> &'static str {
+                match self {
+                    $(Self::$name => $key,)*
+                }
+            }
+        }
+    };
+}
+
+settings! {
+    Alias = "alias",
+    AllowUnsigned = "allow-unsigned",
+    CacheDir = "cache-dir",
+    CacheLimit = "cache-limit",
+    ClassPath = "class-path",
+    ClientCert = "client-cert",
+    ClientKey = "client-key",
+    CredentialsFile = "credentials-file",
+    Fetch = "fetch",
+    JavaHome = "java-home",
+    JvmOption = "jvm-option",
+    Key = "key",
+    Main = "main",
+    Mirror = "mirror",
+    Name = "name",
+    Offline = "offline",
+    PassphraseFile = "passphrase-file",
+    Reader = "reader",
+    RecordProfile = "record-profile",
+    Repository = "repository",
+    SignKey = "sign-key",
+    StateDir = "state-dir",
+    TlsRoots = "tls-roots",
+    Trust = "trust",
+}
