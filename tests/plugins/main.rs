@@ -6,6 +6,7 @@ mod fixture;
 #[cfg(feature = "test-gradle")]
 mod gradle;
 mod host;
+mod isolation;
 mod library;
 #[cfg(feature = "test-maven")]
 mod maven;

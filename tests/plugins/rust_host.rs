@@ -1,7 +1,7 @@
 //! The Rust face of the host, with a JVM in this very process.
 
 use std::ffi::OsString;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use classvault::ErrorKind;
@@ -9,6 +9,7 @@ use classvault_jvm::{PluginHost, start_jvm};
 use classvault_providers::jdk::JavaHome;
 use classvault_providers::keys::ReaderKey;
 use classvault_providers::location::file_url;
+use classvault_providers::memory::MemorySource;
 use classvault_providers::open::Opener;
 use classvault_test_support::Sandbox;
 use jni::objects::{JObject, JString};
@@ -29,6 +30,22 @@ fn has_context_of(env: &mut Env<'_>, object: &JObject<'_>) -> jni::errors::Resul
     let context = thread.get_context_class_loader(env)?;
     let own = env.get_object_class(object)?.get_class_loader(env)?;
     env.is_same_object(context, own)
+}
+
+fn loads_and_reloads_a_source(host: &PluginHost) {
+    let source = |text, version| {
+        let files = Files::greeter(text).manifest(&format!("Plugin-Version: {version}"));
+        Arc::new(MemorySource::new("memory:/made".parse().unwrap(), files.0))
+    };
+    let plugin = host.load_source(source("first", 1)).unwrap();
+    assert_eq!(plugin.name(), "made");
+    assert_eq!(plugin.call(GREETER, greet).unwrap(), "first");
+    plugin.reload_source(source("second", 2)).unwrap();
+    let older = plugin.reload_source(source("first", 1)).unwrap_err();
+    assert_eq!(older.error().kind(), ErrorKind::Rollback);
+    plugin.reload().unwrap();
+    assert_eq!(plugin.call(GREETER, greet).unwrap(), "second");
+    assert_eq!(plugin.generation().unwrap(), 3);
 }
 
 #[test]
@@ -91,6 +108,7 @@ fn a_rust_program_loads_calls_reloads_and_watches_plugins() {
             .unwrap()
             .contains(&"greeter#1".to_owned())
     );
+    loads_and_reloads_a_source(&host);
     drop(host);
     assert_eq!(plugin.reload().unwrap_err().error().reason(), "is closed");
 

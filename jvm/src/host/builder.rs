@@ -8,14 +8,12 @@ use classvault_providers::open::Opener;
 use jni::objects::{JClassLoader, JObject};
 use jni::refs::Global;
 use jni::{Env, JavaVM, jni_sig, jni_str};
-use parking_lot::RwLock;
 
+use super::context::{HostContext, Listener};
 use super::error::Result;
 use super::linking::Linker;
 use super::registry::Registry;
-use super::surroundings::{Listener, Surroundings};
 use super::{Event, PluginError, PluginHost};
-use crate::java_api;
 
 /// The parts of a [`PluginHost`].
 #[must_use]
@@ -83,7 +81,7 @@ impl PluginHostBuilder {
     /// Makes the host in a JVM, from [`start_jvm`](crate::start_jvm) or from anywhere else.
     pub fn build(self, vm: &JavaVM) -> Result<PluginHost> {
         let object = vm.attach_current_thread_for_scope(|env| {
-            let class = java_api::embedded_surroundings(env)?;
+            let class = super::natives::embedded_context(env)?;
             let parent = match &self.parent {
                 Some(parent) => env.new_local_ref(parent)?,
                 None => JClassLoader::get_system_class_loader(env)?,
@@ -96,7 +94,7 @@ impl PluginHostBuilder {
         self.build_around(vm, object)
     }
 
-    /// Makes the host around Java's `Surroundings`.
+    /// Makes the host around Java's `HostContext`.
     pub(crate) fn build_around(
         self,
         vm: &JavaVM,
@@ -107,11 +105,11 @@ impl PluginHostBuilder {
             let remedy = "give a millisecond or more";
             return Err(Error::new(ErrorKind::Usage, "poll interval", "is zero", remedy).into());
         }
-        let release = vm.attach_current_thread_for_scope(|env| release(env, &object));
-        let surroundings = Arc::new(Surroundings {
+        let version = vm.attach_current_thread_for_scope(|env| java_version(env, &object));
+        let context = Arc::new(HostContext {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             vm: vm.clone(),
-            release: release.map_err(|failure| PluginError::of_call("the JVM", failure))?,
+            java_version: version.map_err(|failure| PluginError::of_call("the JVM", failure))?,
             object,
             listeners: self.listeners,
         });
@@ -120,18 +118,18 @@ impl PluginHostBuilder {
             opener: self.opener,
             routes: shared.fold(self.delegation.into(), Routes::share),
             poll_interval: self.poll_interval,
-            linker: Linker::new(surroundings.clone(), self.ignored),
-            surroundings,
-            serving: RwLock::new(Some(Vec::new())),
+            linker: Linker::new(context.clone(), self.ignored),
+            context,
+            state: Default::default(),
             requested: Default::default(),
             changing: Default::default(),
-            watchers: Default::default(),
         })))
     }
 }
 
-fn release(env: &mut Env<'_>, surroundings: &JObject<'_>) -> jni::errors::Result<u16> {
-    let class = env.get_object_class(surroundings)?;
-    let release = env.call_static_method(&class, jni_str!("release"), jni_sig!(() -> jint), &[])?;
-    Ok(release.i()? as u16)
+fn java_version(env: &mut Env<'_>, context: &JObject<'_>) -> jni::errors::Result<u16> {
+    let class = env.get_object_class(context)?;
+    let version =
+        env.call_static_method(&class, jni_str!("javaVersion"), jni_sig!(() -> jint), &[])?;
+    Ok(version.i()? as u16)
 }

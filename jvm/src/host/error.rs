@@ -71,14 +71,46 @@ impl std::error::Error for PluginError {}
 pub(super) struct Refusal {
     /// The plugin's name, or its location if it has no name yet.
     pub subject: String,
+    /// The plugin that failed, which may be one that imports from the subject.
+    pub failed: String,
     pub error: PluginError,
 }
 
 impl Refusal {
     pub fn of(subject: impl Into<String>, error: impl Into<PluginError>) -> Self {
+        let subject = subject.into();
         Self {
-            subject: subject.into(),
+            failed: subject.clone(),
+            subject,
             error: error.into(),
         }
     }
+
+    pub fn failed_in(mut self, plugin: &str) -> Self {
+        self.failed = plugin.to_owned();
+        self
+    }
+}
+
+pub(super) fn usage(plugin: &str, cause: &str, remedy: &str) -> Error {
+    Error::new(
+        ErrorKind::Usage,
+        format_args!("plugin {plugin}"),
+        cause,
+        remedy,
+    )
+}
+
+pub(crate) fn closed() -> PluginError {
+    Error::new(
+        ErrorKind::Usage,
+        "plugin host",
+        "is closed",
+        "build another",
+    )
+    .into()
+}
+
+pub(super) fn not_loaded(plugin: &str) -> Error {
+    usage(plugin, "is not loaded", "load it again")
 }

@@ -8,9 +8,9 @@ use jni::objects::{JObject, JObjectArray};
 use jni::refs::{Global, IntoAuto};
 use jni::{Env, jni_sig, jni_str};
 
-use super::bundle::Bundle;
+use super::context::HostContext;
 use super::error::Result;
-use super::surroundings::Surroundings;
+use super::verification::VerifiedPlugin;
 use super::wiring::{Supplier, Wires};
 use super::{Event, retired};
 use crate::bridge::{Mount, array, of_roots, strings};
@@ -26,20 +26,20 @@ pub(crate) struct Generation {
     /// Java's `Generation`.
     pub object: Global<JObject<'static>>,
     pub(super) number: u64,
-    pub(super) bundle: Arc<Bundle>,
+    pub(super) plugin: Arc<VerifiedPlugin>,
     pub(super) wires: Wires,
     /// Peer 0 is the library, and the others are the suppliers.
     pub(super) routes: Routes<usize>,
     pub(super) suppliers: Vec<Arc<Generation>>,
-    surroundings: Arc<Surroundings>,
+    context: Arc<HostContext>,
 }
 
 impl Generation {
     /// Makes its loader, and runs none of its code. `others` has the suppliers that `wires` names.
     pub(super) fn new(
-        surroundings: &Arc<Surroundings>,
+        context: &Arc<HostContext>,
         routes: &Routes<usize>,
-        (bundle, number): (Arc<Bundle>, u64),
+        (plugin, number): (Arc<VerifiedPlugin>, u64),
         wires: Wires,
         others: &[Arc<Self>],
     ) -> Result<Self> {
@@ -55,17 +55,17 @@ impl Generation {
             };
         }
         let routes = routes.import(API_PACKAGE, 0);
-        let class_path = ClassPath::new(bundle.roots.clone(), surroundings.release);
+        let class_path = ClassPath::new(plugin.roots.clone(), context.java_version);
         let mount = Mount::add(Gate::new(class_path), routes.clone(), None);
-        let object = surroundings.java(format_args!("plugin {}", bundle.name), |env| {
+        let object = context.java(format_args!("plugin {}", plugin.name), |env| {
             let roots = strings(env, of_roots(&mount).map(Some))?;
-            let version = bundle.version.as_ref().map(|it| env.new_string(it));
+            let version = plugin.version.as_ref().map(|it| env.new_string(it));
             let version = version.transpose()?.unwrap_or_default();
             let peers = array(env, jni_str!("java/lang/Object"), &suppliers, |env, it| {
                 env.new_local_ref(&it.object)
             })?;
             let object = env.call_method(
-                &surroundings.object,
+                &context.object,
                 jni_str!("newGeneration"),
                 jni_sig!((jlong, JString[], jlong, JString, JObject[]) -> dev.classvault.internal.Generation),
                 &[
@@ -82,16 +82,16 @@ impl Generation {
             id: mount.id,
             object: object.inspect_err(|_| drop(Mount::remove(mount.id)))?,
             number,
-            bundle,
+            plugin,
             wires,
             routes,
             suppliers,
-            surroundings: surroundings.clone(),
+            context: context.clone(),
         })
     }
 
     pub(super) fn name(&self) -> &str {
-        &self.bundle.name
+        &self.plugin.name
     }
 
     /// Calls Java, and blames this plugin for what is thrown.
@@ -100,14 +100,14 @@ impl Generation {
         work: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T>,
     ) -> Result<T> {
         let origin = format_args!("plugin {}", self.name());
-        self.surroundings.java(origin, work)
+        self.context.java(origin, work)
     }
 
     /// Makes the providers that somebody is likely to ask for, so that one that throws is found
     /// now, and runs its `Lifecycle`s. The services of its libraries wait until they are asked for.
     pub(super) fn start(&self, requested: &BTreeSet<String>) -> Result<()> {
         self.java(|env| {
-            for service in requested.iter().chain(&self.bundle.services) {
+            for service in requested.iter().chain(&self.plugin.services) {
                 env.with_local_frame(4, |env| {
                     if requested.contains(service) || self.is_foreign(env, service)? {
                         self.extensions(env, service)?;
@@ -162,14 +162,13 @@ impl Drop for Generation {
             let signature = jni_sig!(JClassLoader);
             let loader = env.get_field(&self.object, jni_str!("loader"), signature)?;
             let label = format!("{}#{}", self.name(), self.number);
-            let host = self.surroundings.id;
-            retired::add(env, host, label, &loader.l()?, self.bundle.size)?;
+            let host = self.context.id;
+            retired::add(env, host, label, &loader.l()?, self.plugin.size)?;
             env.call_method(&self.object, jni_str!("stop"), jni_sig!(() -> ()), &[])?;
             Ok(())
         });
         if let Err(error) = stopped {
-            self.surroundings
-                .tell(Event::StopFailed(self.name(), &error));
+            self.context.emit(Event::StopFailed(self.name(), &error));
         }
     }
 }

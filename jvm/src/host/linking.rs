@@ -14,15 +14,15 @@ use foldhash::{HashMap, HashSet};
 use pollster::block_on;
 
 use super::Generation;
+use super::context::{HostClasses, HostContext};
 use super::error::Result;
 use super::generation::API_PACKAGE;
 use super::services::{self, LIFECYCLE};
-use super::surroundings::{HostClasses, Surroundings};
 use crate::bridge::CLASSES;
 
 /// The loaders around the plugins. Most first loads need none, so they are made on first need.
 pub(super) struct Linker {
-    surroundings: Arc<Surroundings>,
+    context: Arc<HostContext>,
     /// Patterns of the classes whose problems do not count.
     ignored: Vec<String>,
     loaders: OnceLock<Result<Loaders>>,
@@ -39,9 +39,9 @@ struct Loaders {
 pub(super) type StandIns = HashMap<i64, ClassLoader>;
 
 impl Linker {
-    pub fn new(surroundings: Arc<Surroundings>, ignored: Vec<String>) -> Self {
+    pub fn new(context: Arc<HostContext>, ignored: Vec<String>) -> Self {
         Self {
-            surroundings,
+            context,
             ignored,
             loaders: OnceLock::new(),
             jdk_packages: OnceLock::new(),
@@ -71,7 +71,7 @@ impl Linker {
         };
         Err(Error::new(
             ErrorKind::Linkage(LinkageError::General),
-            redacted(&generation.bundle.location),
+            redacted(generation.plugin.location()),
             cause,
             "build it against this host and the plugins that it imports from",
         )
@@ -99,10 +99,10 @@ impl Linker {
         requested: &BTreeSet<String>,
         stand_ins: &mut StandIns,
     ) -> Result<Vec<Problem>> {
-        let (loader, bundle) = (self.stand_in(generation, stand_ins)?, &generation.bundle);
+        let (loader, plugin) = (self.stand_in(generation, stand_ins)?, &generation.plugin);
         let mut providers = block_on(Check::new(&loader).only_first(1).service_providers())?;
         for service in requested.iter().map(String::as_str).chain([LIFECYCLE]) {
-            providers.extend(block_on(services::providers(&bundle.roots, service))?);
+            providers.extend(block_on(services::providers(&plugin.roots, service))?);
         }
         let check = Check::new(&loader).ignore(Problem::DUPLICATE_CLASS);
         let check = self.ignored.iter().fold(check, Check::ignore);
@@ -121,7 +121,7 @@ impl Linker {
         let loader = ClassLoader::builder(generation.name())
             .parent(loaders.host.clone())
             .delegation(generation.routes.map(|&peer| peers[peer].clone()))
-            .roots(generation.bundle.roots.clone())
+            .roots(generation.plugin.roots.clone())
             .build();
         made.insert(generation.id, loader.clone());
         Ok(loader)
@@ -129,7 +129,7 @@ impl Linker {
 
     fn loaders(&self) -> Result<&Loaders> {
         let make = || {
-            let home = JavaHome::find(Some(&self.surroundings.java_home()?))?;
+            let home = JavaHome::find(Some(&self.context.java_home()?))?;
             let jdk = block_on(home.platform_loader())?;
             let location = |name| Url::parse(&format!("jvm:/{name}")).expect("a fixed URL");
             let classes = CLASSES
@@ -142,7 +142,7 @@ impl Linker {
             let host = ClassLoader::builder("host")
                 .parent(jdk.clone())
                 .delegation(Routes::default().import(API_PACKAGE, library.clone()))
-                .source(HostClasses(location("host"), self.surroundings.clone()))
+                .source(HostClasses(location("host"), self.context.clone()))
                 .build();
             Ok(Loaders { jdk, library, host })
         };

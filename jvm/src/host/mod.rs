@@ -1,25 +1,41 @@
 //! Plugins, each in a loader of its own, replaced while the program runs.
 //!
-//! A location is copied and verified into a `Bundle`. `wiring` plans which plugins need a new
+//! A location or source is copied into a `VerifiedPlugin`. `wiring` plans which plugins need a new
 //! `Generation` and in what order, `linking` checks those, and `Registry` starts them and switches.
 //! The Rust and Java `PluginHost` are both faces of a `Registry`.
+//!
+//! # Locks
+//!
+//! No change waits for another. Each is prepared and started with no lock, and takes effect only if
+//! what it was built on still serves. Otherwise it is stopped and prepared again.
+//!
+//! A thread takes locks in this order:
+//!
+//! 1. The monitor of one Java `Generation`, while it makes that generation's providers. It is the
+//!    plugin's own, and the only lock under which a plugin's code runs.
+//! 2. `Linker`'s cells, while they are first filled: `jdk_packages`, then `loaders`.
+//! 3. One of `Registry`'s `state`, `requested` and `changing`, `retired`'s list, or the Java API's
+//!    tables of hosts and leases. These are never held together, nor while Java code or a listener
+//!    runs. Dropping a `Generation` may run its `stop`, so none is dropped under them.
 
 mod builder;
-mod bundle;
+mod change;
+mod context;
 mod error;
 mod event;
 mod generation;
 mod linking;
+mod natives;
 mod osgi;
 mod plugin;
 mod plugin_host;
+mod precheck;
 mod registry;
 mod retired;
-mod screening;
 mod services;
 mod snapshot;
-mod succession;
-mod surroundings;
+mod update_rules;
+mod verification;
 mod watch;
 mod wiring;
 
@@ -29,7 +45,7 @@ pub use event::Event;
 pub use plugin::Plugin;
 pub use plugin_host::PluginHost;
 
+pub(crate) use error::closed;
 pub(crate) use generation::Generation;
-pub(crate) use registry::closed;
+pub(crate) use natives::FOR_LOADERS;
 pub(crate) use retired::retained;
-pub(crate) use services::providers;

@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
-use classvault::Url;
+use classvault::{ClassSource, Url};
 use jni::objects::JObject;
 use jni::refs::Global;
 use jni::{Env, JValue, jni_sig, jni_str};
 
-use super::error::Result;
-use super::registry::{Registry, usage};
+use super::change::Intent;
+use super::error::{Result, usage};
+use super::registry::Registry;
+use super::verification::Origin;
 use super::{Generation, PluginError};
 
 /// A plugin of a [`PluginHost`](super::PluginHost). It stands for whichever generation is serving,
@@ -25,7 +27,7 @@ impl Plugin {
 
     /// The version in the serving generation's manifest.
     pub fn version(&self) -> Result<Option<String>> {
-        Ok(self.lease(None)?.bundle.version.clone())
+        Ok(self.lease(None)?.plugin.version.clone())
     }
 
     /// 1 after loading, and one more after each swap.
@@ -48,27 +50,37 @@ impl Plugin {
         service: &str,
         call: impl FnOnce(&mut Env<'_>, &JObject<'_>) -> jni::errors::Result<T>,
     ) -> Result<T> {
-        let vm = &self.registry.surroundings.vm;
+        let vm = &self.registry.context.vm;
         let attached = vm.attach_current_thread(|_| Ok(()));
         attached.map_err(|failure| PluginError::of_call("the JVM", failure))?;
         let generation = self.lease(Some(service))?;
-        let _context = Context::enter(&generation)?;
+        let _context = ContextLoader::enter(&generation)?;
         generation.java(|env| {
             let provider = generation.extensions(env, service)?.get_element(env, 0)?;
             call(env, &provider)
         })
     }
 
-    /// Replaces it with what its location holds now, and rewires the plugins that import from it.
+    /// Replaces it with what its location or source holds now, and rewires the plugins that import from it.
     /// After an error, the old generation still serves.
     pub fn reload(&self) -> Result<()> {
-        let location = self.lease(None)?.bundle.location.clone();
-        self.reload_from(&location)
+        let origin = self.lease(None)?.plugin.origin.clone();
+        self.update(origin)
     }
 
     /// Replaces it with the release at another location, which is its location from then on.
     pub fn reload_from(&self, location: &Url) -> Result<()> {
-        let wanted = (location.clone(), Some(self.name.clone()));
+        self.update(Origin::Location(location.clone()))
+    }
+
+    /// Replaces it with what a source holds, as [`load_source`](super::PluginHost::load_source)
+    /// reads it. The rules for updates apply, so a source cannot follow a vault.
+    pub fn reload_source(&self, source: Arc<dyn ClassSource>) -> Result<()> {
+        self.update(Origin::Source(source))
+    }
+
+    fn update(&self, origin: Origin) -> Result<()> {
+        let wanted = (origin, Intent::Update(self.name.clone()));
         self.registry.fetch_and_apply([wanted]).map(drop)
     }
 
@@ -93,12 +105,12 @@ impl Plugin {
 }
 
 /// A generation's loader as this thread's context class loader, until this is dropped.
-struct Context<'a> {
+struct ContextLoader<'a> {
     generation: &'a Generation,
     before: Global<JObject<'static>>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> ContextLoader<'a> {
     fn enter(generation: &'a Generation) -> Result<Self> {
         let before = generation.java(|env| {
             let signature = jni_sig!(() -> JClassLoader);
@@ -109,7 +121,7 @@ impl<'a> Context<'a> {
     }
 }
 
-impl Drop for Context<'_> {
+impl Drop for ContextLoader<'_> {
     fn drop(&mut self) {
         // It only sets a field that `enter` could set.
         let _ = self.generation.java(|env| {

@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
-use classvault::Url;
+use classvault::{ClassSource, Url};
 use classvault_providers::open::Opener;
 use jni::objects::JObject;
 use jni::refs::Global;
 
+use super::change::Intent;
 use super::error::Result;
 use super::registry::Registry;
+use super::verification::Origin;
 use super::{Plugin, PluginHostBuilder, retained, watch};
 
 /// Loads plugins into a JVM, each in a loader of its own, and replaces them while the program runs.
@@ -41,9 +43,18 @@ impl PluginHost {
         Ok(self.load_all(std::slice::from_ref(location))?.remove(0))
     }
 
+    /// Copies and starts the plugin that a source holds, which must list its entries. It is named
+    /// as a JAR is. It passes no trust rule, so the decision to load it is the caller's.
+    pub fn load_source(&self, source: Arc<dyn ClassSource>) -> Result<Plugin> {
+        let wanted = (Origin::Source(source), Intent::Load);
+        Ok(self.plugin(self.0.fetch_and_apply([wanted])?.remove(0)))
+    }
+
     /// Loads several plugins or none, starting each after those that it imports from.
     pub fn load_all(&self, locations: &[Url]) -> Result<Vec<Plugin>> {
-        let wanted = locations.iter().map(|location| (location.clone(), None));
+        let wanted = locations
+            .iter()
+            .map(|it| (Origin::Location(it.clone()), Intent::Load));
         let names = self.0.fetch_and_apply(wanted)?;
         Ok(names.into_iter().map(|name| self.plugin(name)).collect())
     }
@@ -51,8 +62,8 @@ impl PluginHost {
     /// Updates several plugins in one switch or none, for releases that need each other.
     pub fn reload_all(&self, plugins: &[Plugin]) -> Result<()> {
         let wanted = plugins.iter().map(|plugin| {
-            let location = self.0.generation(plugin.name())?.bundle.location.clone();
-            Ok((location, Some(plugin.name().to_owned())))
+            let origin = self.0.generation(plugin.name())?.plugin.origin.clone();
+            Ok((origin, Intent::Update(plugin.name().to_owned())))
         });
         let wanted = wanted.collect::<Result<Vec<_>>>()?;
         self.0.fetch_and_apply(wanted).map(drop)
@@ -61,6 +72,7 @@ impl PluginHost {
     /// Loads what a location holds, and then swaps whenever it changes, until the host is closed.
     /// In a local folder, each `.vault` and `.jar` file is a plugin. What is refused later, or in a
     /// folder, is told to the listeners. A plugin whose file disappears goes on serving.
+    /// It waits for a folder's plugins to start, but only 20 seconds for one that hangs.
     pub fn watch(&self, location: &Url) -> Result<()> {
         watch::start(&self.0, location)
     }
@@ -85,17 +97,18 @@ impl PluginHost {
     /// The generations that are out of service but not collected, such as `greeter#3`. One that is
     /// still listed after a full collection is held by an extension, a thread or a registry.
     pub fn retained_generations(&self) -> Result<Vec<String>> {
-        let surroundings = &self.0.surroundings;
-        surroundings.java("the JVM", |env| Ok(retained(env, self.id())))
+        let context = &self.0.context;
+        context.java("the JVM", |env| Ok(retained(env, self.id())))
     }
 
-    /// Ends the watching and unloads every plugin, dependents first.
+    /// Ends the watching and unloads every plugin, dependents first. It does not wait for one that
+    /// is starting, which is stopped once its `start` returns.
     pub fn close(&self) {
         self.0.close();
     }
 
     pub(crate) fn id(&self) -> i64 {
-        self.0.surroundings.id
+        self.0.context.id
     }
 
     pub(crate) fn plugin(&self, name: impl Into<String>) -> Plugin {

@@ -19,7 +19,7 @@ pub(super) fn listed_in(root: &Root) -> Vec<String> {
 }
 
 /// The classes that provide a service, each once, in class path order.
-pub(crate) async fn providers(roots: &[Root], service: &str) -> Result<Vec<String>> {
+pub(super) async fn providers(roots: &[Root], service: &str) -> Result<Vec<String>> {
     let path = format!("{DIRECTORY}{service}");
     let (mut classes, mut seen) = (Vec::new(), foldhash::HashSet::default());
     for root in roots {

@@ -24,7 +24,7 @@ static HOSTS: RwLock<BTreeMap<i64, Arc<PluginHost>>> = RwLock::new(BTreeMap::new
 static LEASES: Mutex<BTreeMap<i64, Vec<Arc<Generation>>>> = Mutex::new(BTreeMap::new());
 
 pub(super) const METHODS: &[NativeMethod] = static_methods! {
-    fn new_host(settings: JString[], surroundings: dev.classvault.internal.Surroundings, listeners: JObject) -> [jlong];
+    fn new_host(settings: JString[], context: dev.classvault.internal.HostContext, listeners: JObject) -> [jlong];
     fn load(host: jlong, locations: JString[]) -> [JString[]];
     fn reload(host: jlong, plugins: JString[], location: JString) -> [void];
     fn unload(host: jlong, plugin: JString) -> [void];
@@ -41,16 +41,16 @@ fn new_host<'local>(
     env: &mut Env<'local>,
     _: JClass<'local>,
     settings: Strings<'local>,
-    surroundings: JObject<'local>,
+    context: JObject<'local>,
     listeners: JObject<'local>,
 ) -> Outcome<jlong> {
     let (settings, vm) = (Settings::new(env, &settings)?, env.get_java_vm()?);
     let mut builder = or_throw(env, builder(&settings).map_err(Into::into))?;
     if !listeners.is_null() {
         let (vm, listeners) = (vm.clone(), env.new_global_ref(listeners)?);
-        builder = builder.listener(move |event| tell(&vm, &listeners, event));
+        builder = builder.listener(move |event| emit(&vm, &listeners, event));
     }
-    let host = builder.build_around(&vm, env.new_global_ref(surroundings)?);
+    let host = builder.build_around(&vm, env.new_global_ref(context)?);
     let host = or_throw(env, host)?;
     let id = host.id();
     HOSTS.write().insert(id, Arc::new(host));
@@ -221,7 +221,7 @@ fn or_throw<T>(env: &mut Env<'_>, outcome: Result<T, PluginError>) -> Outcome<T>
     })
 }
 
-fn tell(vm: &JavaVM, listeners: &Global<JObject<'static>>, event: Event<'_>) {
+fn emit(vm: &JavaVM, listeners: &Global<JObject<'static>>, event: Event<'_>) {
     let (kind, subject, error) = event.parts();
     // Java catches what listeners throw, so this fails only if the JVM is out of memory or gone.
     let _ = vm.attach_current_thread_for_scope(|env| {
@@ -230,7 +230,7 @@ fn tell(vm: &JavaVM, listeners: &Global<JObject<'static>>, event: Event<'_>) {
         let [reason, message, cause] = failure.unwrap_or_default();
         let arguments = [&*kind, &*subject, &reason, &message, &cause].map(Into::into);
         let signature = jni_sig!((JString, JString, JString, JString, JThrowable) -> ());
-        env.call_method(listeners, jni_str!("tell"), signature, &arguments)
+        env.call_method(listeners, jni_str!("emit"), signature, &arguments)
             .map(drop)
     });
 }

@@ -11,7 +11,7 @@ final class Listeners {
     }
 
     /** Rust calls this. The last three are null unless the event is a failure. */
-    private void tell(String kind, String subject, String reason, String message, Throwable cause) {
+    private void emit(String kind, String subject, String reason, String message, Throwable cause) {
         PluginException failure =
                 reason == null ? null : new PluginException(reason, message, cause);
         PluginEvent event = new PluginEvent(PluginEvent.Kind.valueOf(kind), subject, failure);

@@ -1,7 +1,7 @@
 package dev.classvault;
 
+import dev.classvault.internal.HostContext;
 import dev.classvault.internal.Library;
-import dev.classvault.internal.Surroundings;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -90,6 +90,7 @@ public final class PluginHost implements AutoCloseable {
      * Loads what a location holds, and then swaps whenever it changes, until the host is closed.
      * In a folder, each {@code .vault} and {@code .jar} file is a plugin. What is refused later,
      * or in a folder, is told to the listeners. A plugin whose file disappears goes on serving.
+     * It waits for a folder's plugins to start, but only 20 seconds for one that hangs.
      *
      * @param location the URL of a vault or JAR, or of a local folder
      * @throws PluginException if the folder cannot be listed, or the one plugin cannot be loaded
@@ -139,7 +140,10 @@ public final class PluginHost implements AutoCloseable {
         return Arrays.asList(Library.retained(id));
     }
 
-    /** Ends the watching and unloads every plugin, dependents first. */
+    /**
+     * Ends the watching and unloads every plugin, dependents first. It does not wait for one that
+     * is starting, which is stopped once its {@code start} returns.
+     */
     @Override
     public void close() {
         Library.close(id);
@@ -224,8 +228,8 @@ public final class PluginHost implements AutoCloseable {
          */
         public PluginHost build() {
             Listeners audience = listeners.isEmpty() ? null : new Listeners(listeners);
-            Surroundings surroundings = new Surroundings(parent);
-            return new PluginHost(Library.newHost(settings.toArray(), surroundings, audience));
+            HostContext context = new HostContext(parent);
+            return new PluginHost(Library.newHost(settings.toArray(), context, audience));
         }
     }
 }

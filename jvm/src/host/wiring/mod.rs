@@ -16,6 +16,14 @@ pub(super) struct Packages {
     pub own: HashSet<String>,
 }
 
+impl Packages {
+    /// Whether `other` exports any package that this imports, in whatever version.
+    pub fn imports_from(&self, other: &Self) -> bool {
+        let is_exported = |package: &str| other.exports.iter().any(|it| it.package == package);
+        self.imports.iter().any(|it| is_exported(&it.package))
+    }
+}
+
 /// Where each imported package comes from, unless it is the plugin's own or optional and absent.
 pub(super) type Wires = BTreeMap<String, Supplier>;
 
@@ -68,7 +76,7 @@ pub(super) fn plan(nodes: &[Node<'_>], host: &dyn HostPackages) -> Result<Vec<Pl
         let wires = wire(&nodes[node], nodes, host);
         waiting.push(Planned {
             node,
-            wires: wires.map_err(|error| Refusal::of(due_to, error))?,
+            wires: wires.map_err(|error| Refusal::of(due_to, error).failed_in(nodes[node].name))?,
             due_to: due_to.to_owned(),
         });
     }

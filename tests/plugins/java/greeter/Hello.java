@@ -29,6 +29,13 @@ public class Hello implements Greeter, Lifecycle {
 
     private static void step(Hello hello, String name) {
         Journal.note(hello, name + " " + hello.text);
+        if (hello.text.equals("hang-" + name)) {
+            Journal.HANGING.release();
+            Journal.RESUME.acquireUninterruptibly();
+        }
+        if (hello.text.equals("exit-" + name)) {
+            System.exit(7);
+        }
         if (hello.text.equals("fail-" + name)) {
             throw new IllegalStateException("no " + name);
         }

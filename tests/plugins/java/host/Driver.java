@@ -132,6 +132,19 @@ public final class Driver {
             case "finish":
                 resume.release();
                 return inFlight.get();
+            case "background":
+                inFlight = new FutureTask<>(() -> answer(words.toArray(new String[0])));
+                new Thread(inFlight).start();
+                return "ok";
+            case "hanging":
+                return Journal.HANGING.tryAcquire(60, TimeUnit.SECONDS);
+            case "resume":
+                Journal.RESUME.release(Integer.parseInt(first));
+                return "ok";
+            case "hook":
+                Runnable close = () -> System.out.println(answer(new String[] {"close"}));
+                Runtime.getRuntime().addShutdownHook(new Thread(close));
+                return "ok";
             case "notes":
                 return drain(Journal.NOTES);
             case "events":

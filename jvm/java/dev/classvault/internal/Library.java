@@ -24,7 +24,7 @@ public final class Library {
      */
     public static Mounted openClassPath(Settings settings) throws IOException {
         try {
-            return mount(settings.toArray(), Surroundings.release());
+            return mount(settings.toArray(), HostContext.javaVersion());
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
@@ -53,12 +53,12 @@ public final class Library {
      * Makes a host.
      *
      * @param settings the builder's settings
-     * @param surroundings the hosting program
+     * @param context the hosting program
      * @param listeners who hears its events, or null
      * @return its number
      */
     public static native long newHost(
-            String[] settings, Surroundings surroundings, Object listeners);
+            String[] settings, HostContext context, Object listeners);
 
     /**
      * Loads all of some plugins, or none.

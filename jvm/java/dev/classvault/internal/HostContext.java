@@ -6,7 +6,7 @@ import java.io.InputStream;
 import java.net.MalformedURLException;
 
 /** What Rust needs of the program that hosts plugins. Rust calls all the methods. */
-public final class Surroundings {
+public final class HostContext {
     private final ClassLoader parent;
 
     /**
@@ -14,7 +14,7 @@ public final class Surroundings {
      *
      * @param parent its plugins' parent loader
      */
-    public Surroundings(ClassLoader parent) {
+    public HostContext(ClassLoader parent) {
         this.parent = parent;
     }
 
@@ -23,7 +23,7 @@ public final class Surroundings {
             long id, String[] rootUrls, long number, String version, Object[] suppliers)
             throws MalformedURLException {
         ClassLoader[] peers = new ClassLoader[suppliers.length + 1];
-        peers[0] = Surroundings.class.getClassLoader();
+        peers[0] = HostContext.class.getClassLoader();
         for (int i = 0; i < suppliers.length; i++) {
             peers[i + 1] = ((Generation) suppliers[i]).loader;
         }
@@ -53,8 +53,8 @@ public final class Surroundings {
         return System.getProperty("java.home");
     }
 
-    /** The JVM's feature release, such as 17. */
-    static int release() {
+    /** The JVM's Java version, such as 17. */
+    static int javaVersion() {
         String version = System.getProperty("java.specification.version");
         return Integer.parseInt(version.substring(version.indexOf('.') + 1));
     }

@@ -15,18 +15,18 @@ use crate::bridge::string_of;
 
 pub(super) type Listener = Box<dyn Fn(Event<'_>) + Send + Sync>;
 
-pub(super) struct Surroundings {
+pub(super) struct HostContext {
     /// The host's number, which is never used twice.
     pub id: i64,
     pub vm: JavaVM,
-    /// Java's `Surroundings`.
+    /// Java's `HostContext`.
     pub object: Global<JObject<'static>>,
-    /// The JVM's feature release.
-    pub release: u16,
+    /// The JVM's Java version, such as 17.
+    pub java_version: u16,
     pub listeners: Vec<Listener>,
 }
 
-impl Surroundings {
+impl HostContext {
     /// Calls Java for `origin`. A thread of ours is attached only meanwhile, since the JVM would
     /// wait for it at exit.
     pub fn java<T>(
@@ -38,7 +38,7 @@ impl Surroundings {
         outcome.map_err(|failure| PluginError::of_call(origin, failure))
     }
 
-    pub fn tell(&self, event: Event<'_>) {
+    pub fn emit(&self, event: Event<'_>) {
         self.listeners.iter().for_each(|listener| listener(event));
     }
 
@@ -76,7 +76,7 @@ impl Surroundings {
 }
 
 /// The class files of the plugins' parent loader.
-pub(super) struct HostClasses(pub Url, pub Arc<Surroundings>);
+pub(super) struct HostClasses(pub Url, pub Arc<HostContext>);
 
 #[async_trait]
 impl ClassSource for HostClasses {

@@ -5,12 +5,13 @@ use classvault::security::{Signer, Signers, Trust};
 use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result};
 
-use super::bundle::Bundle;
 use super::osgi::Version;
+use super::verification::VerifiedPlugin;
 
-pub(super) fn check(old: &Bundle, new: &Bundle, trust: &Trust) -> Result<()> {
-    let refuse =
-        |kind, cause: String, remedy| Err(Error::new(kind, redacted(&new.location), cause, remedy));
+pub(super) fn check(old: &VerifiedPlugin, new: &VerifiedPlugin, trust: &Trust) -> Result<()> {
+    let refuse = |kind, cause: String, remedy| {
+        Err(Error::new(kind, redacted(new.location()), cause, remedy))
+    };
     let name = &old.name;
     if new.name != *name {
         let cause = format!("is the plugin {}, not {name}", new.name);
@@ -51,12 +52,12 @@ pub(super) fn check(old: &Bundle, new: &Bundle, trust: &Trust) -> Result<()> {
 }
 
 /// Sorts the releases of one plugin from old to new.
-pub(super) fn age(bundle: &Bundle) -> impl Ord + use<> {
-    (bundle.serial, numbers(bundle))
+pub(super) fn age(plugin: &VerifiedPlugin) -> impl Ord + use<> {
+    (plugin.serial, numbers(plugin))
 }
 
 /// Maven and OSGi order qualifiers differently, so only the numbers count.
-fn numbers(bundle: &Bundle) -> Option<[u32; 3]> {
-    let plain = bundle.version.as_deref()?.split(['-', '+']).next()?;
+fn numbers(plugin: &VerifiedPlugin) -> Option<[u32; 3]> {
+    let plain = plugin.version.as_deref()?.split(['-', '+']).next()?;
     Some(Version::parse(plain).ok()?.numbers)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use classvault::name::directory_of;
 use classvault::security::Signer;
 use classvault::text::redacted;
-use classvault::{Error, ErrorKind, MANIFEST_PATH, Manifest, Result, Root, Url};
+use classvault::{ClassSource, Error, ErrorKind, MANIFEST_PATH, Manifest, Result, Root, Url};
 use classvault_providers::open::{Opener, Stored};
 use classvault_providers::pack::without_version;
 use classvault_providers::remote::Freshness;
@@ -13,7 +13,7 @@ use classvault_providers::transport::MemoryFile;
 use classvault_providers::vault::Release;
 use sha2::{Digest as _, Sha256};
 
-use super::screening::screen;
+use super::precheck::precheck;
 use super::snapshot::{self, Blocks};
 use super::wiring::Packages;
 use super::{osgi, services};
@@ -25,15 +25,32 @@ const VERSIONS: [&str; 3] = ["Plugin-Version", "Bundle-Version", "Implementation
 /// Tells one release from another.
 pub(super) type Digest = [u8; 32];
 
-pub(super) struct Bundle {
-    pub location: Url,
+/// Where a release comes from.
+#[derive(Clone)]
+pub(super) enum Origin {
+    Location(Url),
+    /// The hosting program vouches for it, so it passes no trust rule.
+    Source(Arc<dyn ClassSource>),
+}
+
+impl Origin {
+    pub fn location(&self) -> &Url {
+        match self {
+            Self::Location(location) => location,
+            Self::Source(source) => source.location(),
+        }
+    }
+}
+
+pub(super) struct VerifiedPlugin {
+    pub origin: Origin,
     pub name: String,
     pub version: Option<String>,
     /// Only a vault has one.
     pub serial: Option<u64>,
     /// Those who signed all of the first root.
     pub signers: Vec<Signer>,
-    /// A directory has none.
+    /// A directory or a source has none.
     pub digest: Option<Digest>,
     /// The plugin's own JAR, and then its libraries.
     pub roots: Vec<Root>,
@@ -44,16 +61,43 @@ pub(super) struct Bundle {
     pub size: u64,
 }
 
-/// What a location holds now, fetched just far enough to tell whether it is new.
-pub(super) struct Offer {
-    location: Url,
-    stored: Stored<Release>,
+impl VerifiedPlugin {
+    pub fn location(&self) -> &Url {
+        self.origin.location()
+    }
+}
+
+/// What an origin holds now, fetched just far enough to tell whether it is new.
+pub(super) struct FetchedPlugin {
+    origin: Origin,
+    payload: Payload,
     pub digest: Option<Digest>,
 }
 
-impl Offer {
+enum Payload {
+    Stored(Stored<Release>),
+    Source(Arc<dyn ClassSource>),
+}
+
+impl FetchedPlugin {
     /// When the server is down, the cached release will do for a first load, but is no update.
-    pub async fn fetch(opener: &Opener, location: &Url, is_update: bool) -> Result<Self> {
+    pub async fn fetch(opener: &Opener, origin: &Origin, is_update: bool) -> Result<Self> {
+        let (payload, digest) = match origin {
+            Origin::Location(location) => Self::poll(opener, location, is_update).await?,
+            Origin::Source(source) => (Payload::Source(source.clone()), None),
+        };
+        Ok(Self {
+            origin: origin.clone(),
+            payload,
+            digest,
+        })
+    }
+
+    async fn poll(
+        opener: &Opener,
+        location: &Url,
+        is_update: bool,
+    ) -> Result<(Payload, Option<Digest>)> {
         let (mut stored, freshness) = opener.poll(location).await?;
         if is_update && let Freshness::Unreachable(outage) = freshness {
             return Err(outage);
@@ -69,26 +113,28 @@ impl Offer {
             }
             Stored::Directory => None,
         };
-        Ok(Self {
-            location: location.clone(),
-            stored,
-            digest,
-        })
+        Ok((Payload::Stored(stored), digest))
     }
 
-    /// Copies and verifies all of it, for a JVM of this feature release.
-    pub async fn accept(mut self, opener: &Opener, release: u16) -> Result<Bundle> {
-        if let Stored::Vault(release, store) = &mut self.stored {
-            *store = Arc::new(Blocks::copy(release, &**store).await?);
-        }
-        let location = self.location;
-        let opened = opener.admit(&location, self.stored, opener.rules()).await?;
-        let (roots, size) = match &opened.vault {
+    /// Copies and verifies all of it, for a JVM of this Java version.
+    pub async fn verify(self, opener: &Opener, java_version: u16) -> Result<VerifiedPlugin> {
+        let location = self.origin.location().clone();
+        let (roots, vault) = match self.payload {
+            Payload::Stored(mut stored) => {
+                if let Stored::Vault(release, store) = &mut stored {
+                    *store = Arc::new(Blocks::copy(release, &**store).await?);
+                }
+                let opened = opener.admit(&location, stored, opener.rules()).await?;
+                (opened.roots, opened.vault)
+            }
+            Payload::Source(source) => (vec![Root::new(source)], None),
+        };
+        let (roots, size) = match &vault {
             Some(vault) => {
                 let stored = vault.release().signed_header().vault_size();
-                (opened.roots, stored.saturating_add(vault.content_size()))
+                (roots, stored.saturating_add(vault.content_size()))
             }
-            None => snapshot::copy_roots(&location, opened.roots).await?,
+            None => snapshot::copy_roots(&location, roots).await?,
         };
         let Some(first) = roots.first() else {
             let remedy = "pack the plugin's JAR into it";
@@ -101,7 +147,7 @@ impl Offer {
         };
         let manifest = manifest_of(first).await?;
         let attribute = |key: &str| Some(manifest.as_ref()?.main().get(key)?.trim());
-        let release_of_vault = opened.vault.as_ref().map(|vault| vault.release());
+        let release_of_vault = vault.as_ref().map(|vault| vault.release());
         let (name, signers) = match release_of_vault {
             Some(it) => (&*it.header().name, vec![it.signer().clone()]),
             None => {
@@ -118,7 +164,7 @@ impl Offer {
             Error::new(ErrorKind::Damaged, redacted(&location), cause, remedy)
         };
         let (exports, imports) = ("Export-Package", "Import-Package");
-        Ok(Bundle {
+        Ok(VerifiedPlugin {
             name: name.to_owned(),
             version: VERSIONS.into_iter().find_map(attribute).map(String::from),
             serial: release_of_vault.map(|it| it.header().serial),
@@ -127,12 +173,12 @@ impl Offer {
             packages: Packages {
                 exports: osgi::exports(header(exports)).map_err(|it| unreadable(exports, it))?,
                 imports: osgi::imports(header(imports)).map_err(|it| unreadable(imports, it))?,
-                own: screen(&roots, opened.vault.is_some(), release).await?,
+                own: precheck(&roots, vault.is_some(), java_version).await?,
             },
             services: services::listed_in(first),
             size,
             roots,
-            location,
+            origin: self.origin,
         })
     }
 }

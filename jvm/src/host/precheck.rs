@@ -8,10 +8,10 @@ use foldhash::{HashMap, HashSet};
 /// spares it the packages that have one root, one set of signers, and a name that is allowed.
 ///
 /// `is_vault` means that all classes have the same signers, so that none need be decoded.
-pub(super) async fn screen(
+pub(super) async fn precheck(
     roots: &[Root],
     is_vault: bool,
-    release: u16,
+    java_version: u16,
 ) -> Result<HashSet<String>> {
     let mut first_seen = HashMap::default();
     let mut doubtful = HashSet::default();
@@ -36,7 +36,7 @@ pub(super) async fn screen(
         }
     }
     if !doubtful.is_empty() {
-        let gate = Gate::new(ClassPath::new(roots.to_vec(), release));
+        let gate = Gate::new(ClassPath::new(roots.to_vec(), java_version));
         for (_, class) in roots.iter().flat_map(classes) {
             if doubtful.contains(package_of(&class))
                 && let Err(error) = gate.find(&class).await
