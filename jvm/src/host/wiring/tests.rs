@@ -50,7 +50,7 @@ fn planned(specs: &[Spec]) -> String {
     };
     match plan(&nodes.collect::<Vec<_>>(), &Host) {
         Ok(plan) => plan.iter().map(show).collect::<Vec<_>>().join(" "),
-        Err(Refusal { subject, error }) => format!("{subject}: {}", error.error().reason()),
+        Err(Refusal { subject, error, .. }) => format!("{subject}: {}", error.error().reason()),
     }
 }
 
