@@ -12,5 +12,5 @@ mod vm;
 
 pub use host::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
 pub use java_api::bind_jar;
-pub use launcher::{Application, Launcher};
+pub use launcher::{Application, Launcher, may_decrypt};
 pub use vm::start_jvm;

@@ -93,6 +93,7 @@ pub(crate) fn create(
         options: options.as_mut_ptr(),
         ignoreUnrecognized: false,
     };
+    leave_crashes_to_the_jvm();
     let (mut vm, mut env) = (ptr::null_mut(), ptr::null_mut());
     // SAFETY: the options and their texts outlive the call, and the JVM copies what it keeps.
     if unsafe { create(&mut vm, &mut env, (&raw mut arguments).cast()) } != sys::JNI_OK {
@@ -100,6 +101,34 @@ pub(crate) fn create(
     }
     // SAFETY: a successful call has set `vm`.
     Ok(unsafe { JavaVM::from_raw(vm) })
+}
+
+/// HotSpot passes a crash on to the handler that it found, and then writes no report. Rust's runtime
+/// has installed one, which only names a thread that has overflowed its stack.
+fn leave_crashes_to_the_jvm() {
+    #[cfg(unix)]
+    for signal in [libc::SIGSEGV, libc::SIGBUS] {
+        let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
+        // SAFETY: the first call only fills `action`, for which zeros are valid. No JVM depends on
+        // the handler: Rust's runs on an alternate stack, and HotSpot's does not.
+        unsafe {
+            libc::sigaction(signal, ptr::null(), action.as_mut_ptr());
+            if action.assume_init().sa_flags & libc::SA_ONSTACK != 0 {
+                libc::signal(signal, libc::SIG_DFL);
+            }
+        }
+    }
+}
+
+/// Refuses OpenJ9, which keeps its system loader where the launcher cannot replace it.
+pub(crate) fn require_hotspot(home: &JavaHome) -> Result<()> {
+    if !library_folders(home).any(|folder| folder.join("j9vm").is_dir()) {
+        return Ok(());
+    }
+    let cause = "is an OpenJ9 JVM, and applications start only on HotSpot";
+    let remedy = "name a HotSpot build of OpenJDK, such as Temurin, or set JAVA_HOME to one";
+    let error = Error::new(ErrorKind::Usage, home.path().display(), cause, remedy);
+    Err(error.with_setting(Setting::JavaHome))
 }
 
 /// Ends the caller's Java thread, waits for all others that are not daemons, and shuts down.
@@ -138,8 +167,7 @@ pub(crate) fn boot_class<'local>(
     }
 }
 
-fn library_path(home: &JavaHome) -> Result<PathBuf> {
-    let file = libloading::library_filename("jvm");
+fn library_folders(home: &JavaHome) -> impl Iterator<Item = PathBuf> {
     // JDK 8 has a JRE inside it, and a folder for the processor.
     let processor = if cfg!(target_arch = "x86_64") {
         "amd64"
@@ -151,12 +179,15 @@ fn library_path(home: &JavaHome) -> Result<PathBuf> {
         format!("lib/{processor}"),
         "bin".to_owned(),
     ];
-    let candidates = ["", "jre"].into_iter().flat_map(|runtime| {
-        folders
-            .iter()
-            .map(move |folder| home.path().join(runtime).join(folder))
-    });
-    candidates
+    let runtimes = ["", "jre"].map(|runtime| home.path().join(runtime));
+    runtimes
+        .into_iter()
+        .flat_map(move |runtime| folders.clone().map(|folder| runtime.join(folder)))
+}
+
+fn library_path(home: &JavaHome) -> Result<PathBuf> {
+    let file = libloading::library_filename("jvm");
+    library_folders(home)
         .map(|folder| folder.join("server").join(&file))
         .find(|path| path.is_file())
         .ok_or_else(|| {

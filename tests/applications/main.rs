@@ -6,6 +6,7 @@ mod boot;
 mod launcher;
 #[cfg(feature = "test-maven")]
 mod libraries;
+mod process;
 mod resources;
 mod secrecy;
 mod support;

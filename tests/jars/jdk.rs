@@ -6,7 +6,7 @@ use classvault_test_support::{Jdk, Run, Sandbox};
 
 async fn platform(jdk: &Jdk) -> ClassLoader {
     let home = JavaHome::find(Some(&jdk.home)).unwrap();
-    assert_eq!(home.release(), jdk.release);
+    assert_eq!(home.java_version(), jdk.release);
     home.platform_loader().await.unwrap()
 }
 

@@ -38,7 +38,7 @@ fn the_class_loader_opens_what_is_trusted_and_nothing_else() {
     );
     host.refuses(
         "open no absent.jar",
-        "java.io.IOException",
+        "dev.classvault.SourceException",
         "check the path",
     );
 

@@ -2,6 +2,7 @@
 
 mod delegation;
 mod examples;
+mod exhaustion;
 mod fixture;
 #[cfg(feature = "test-gradle")]
 mod gradle;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::ArgGroup;
 use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Stats, Url};
-use classvault_jvm::{Application, Launcher};
+use classvault_jvm::{Application, Launcher, may_decrypt};
 use classvault_providers::jdk::JavaHome;
 use classvault_providers::location::local_path;
 use classvault_providers::open::{Opener, class_path_locations};
@@ -108,6 +108,7 @@ impl Run {
                 .clone()
                 .or(locations.first().map(redacted))
                 .unwrap_or_default(),
+            may_decrypt: may_decrypt(&opener.keys, &locations),
             on_exit: Some(Box::new(on_exit)),
         };
         // The opener goes with the closure, and so the reader keys are wiped before `main` runs.

@@ -2,11 +2,11 @@
 
 use std::any::Any;
 
-use classvault::{Error, ErrorKind};
+use classvault::Error;
+use jni::Env;
 use jni::errors::{ErrorPolicy, ThrowRuntimeExAndDefault};
-use jni::objects::JThrowable;
-use jni::strings::JNIString;
-use jni::{Env, jni_sig, jni_str};
+
+use super::{exhaustion, failures};
 
 /// Why a call across JNI failed.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub(crate) enum Fault {
     Ours(Error),
     /// JNI failed, usually because a Java exception is pending.
     Jni(jni::errors::Error),
+    /// The thread has too little stack left for the work.
+    StackFull,
 }
 
 pub(crate) type Outcome<T> = Result<T, Fault>;
@@ -42,10 +44,12 @@ impl<T: Default> ErrorPolicy<T, Fault> for Throw {
         (): &mut (),
         fault: Fault,
     ) -> jni::errors::Result<T> {
-        let error = match fault {
-            Fault::Ours(error) => throw(env, &error).err(),
-            Fault::Jni(error) => Some(error),
+        let thrown = match fault {
+            Fault::Ours(error) => failures::throw(env, error),
+            Fault::Jni(error) => Err(error),
+            Fault::StackFull => exhaustion::overflow(env),
         };
+        let error = thrown.or_else(|it| exhaustion::rethrow(env, it)).err();
         // This leaves a pending exception as it is.
         error.map_or(Ok(T::default()), |error| {
             ThrowRuntimeExAndDefault::on_error(env, &mut (), error)
@@ -63,34 +67,4 @@ impl<T: Default> ErrorPolicy<T, Fault> for Throw {
             payload,
         )
     }
-}
-
-/// Never throws `ClassNotFoundException`: other loaders would take it for absence and go on, and
-/// the JVM would fail that call site for good.
-fn throw(env: &mut Env<'_>, error: &Error) -> jni::errors::Result<()> {
-    let message = error.to_string();
-    let class = match error.kind() {
-        ErrorKind::Io | ErrorKind::Unreachable | ErrorKind::Replaced => {
-            let message = env.new_string(message)?;
-            let cause = env.new_object(
-                jni_str!("java/io/IOException"),
-                jni_sig!((JString) -> ()),
-                &[(&message).into()],
-            )?;
-            let unchecked = env.new_object(
-                jni_str!("java/io/UncheckedIOException"),
-                jni_sig!((JString, java.io.IOException) -> ()),
-                &[(&message).into(), (&cause).into()],
-            )?;
-            let unchecked = env.cast_local::<JThrowable>(unchecked)?;
-            return env.throw(unchecked);
-        }
-        ErrorKind::Linkage(linkage) => linkage.java_name(),
-        ErrorKind::Usage => "IllegalArgumentException",
-        _ => "SecurityException",
-    };
-    env.throw_new(
-        JNIString::new(format!("java/lang/{class}")),
-        JNIString::new(message),
-    )
 }

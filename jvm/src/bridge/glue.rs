@@ -2,19 +2,20 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use jni::errors::Result;
+use jni::errors::{Error, JniError, Result};
 use jni::objects::{JClass, JClassLoader, JObject, JString};
 use jni::strings::{JNIStr, JNIString};
 use jni::{Env, NativeMethod, jni_sig, native_method};
 
 use super::values::{string_of, strings};
-use super::{Mount, natives, urls};
+use super::{Mount, Outcome, Throw, natives, urls};
 
 pub(crate) static CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 
 const SHARED: &str = "dev.classvault.shared.";
 
 const DEFINE_EMBEDDED: NativeMethod = native_method! {
+    error_policy = Throw,
     fn define_embedded(name: JString) -> JClass,
 };
 
@@ -73,29 +74,30 @@ impl<'local> Glue<'local> {
 }
 
 /// Defines the classes that all copies of classvault share in the boot loader, unless one has.
-pub(super) fn define_shared(env: &mut Env<'_>) {
+pub(super) fn define_shared(env: &mut Env<'_>) -> Result<()> {
     static IS_DONE: AtomicBool = AtomicBool::new(false);
     if IS_DONE.load(Ordering::Acquire) {
-        return;
+        return Ok(());
     }
     for (_, bytes) in CLASSES.iter().filter(|(name, _)| name.starts_with(SHARED)) {
         let defined = env.define_class(None::<&JNIStr>, JClassLoader::null(), bytes);
-        // A second definition is a LinkageError. Any other failure shows when the class is used.
-        if defined.is_err() {
-            env.exception_clear();
+        // A second definition is a LinkageError, for which the jni crate has no case.
+        if let Err(error @ Error::JniCall(JniError::NoMemory)) = defined {
+            return Err(error);
         }
     }
     IS_DONE.store(true, Ordering::Release);
+    Ok(())
 }
 
 fn define_embedded<'local>(
     env: &mut Env<'local>,
     loader: JObject<'local>,
     name: JString<'local>,
-) -> Result<JClass<'local>> {
+) -> Outcome<JClass<'local>> {
     let name = string_of(env, &name)?;
     let loader = env.cast_local::<JClassLoader>(loader)?;
-    define(env, &loader, &name)
+    Ok(define(env, &loader, &name)?)
 }
 
 /// Null if no such class is embedded.

@@ -1,6 +1,6 @@
 //! Private fields of the JDK that the URL and NIO glue needs, and that JNI reaches without a flag.
 
-use jni::errors::Result;
+use jni::errors::{Error, Result};
 use jni::objects::{JList, JMap, JObject};
 use jni::{Env, jni_sig, jni_str};
 
@@ -13,6 +13,8 @@ pub(super) fn url_handlers<'local>(env: &mut Env<'local>) -> Result<JMap<'local>
 
 pub(super) fn set_providers(env: &mut Env<'_>, providers: &JList<'_>) -> Result<()> {
     let class = env.find_class(jni_str!("java/nio/file/spi/FileSystemProvider"))?;
+    let is_loading = jni_str!("loadingProviders");
+    env.set_static_field(&class, is_loading, jni_sig!(jboolean), false.into())?;
     let field = jni_str!("installedProviders");
     env.set_static_field(&class, field, jni_sig!(java.util.List), providers.into())
 }
@@ -21,9 +23,9 @@ pub(super) fn set_providers(env: &mut Env<'_>, providers: &JList<'_>) -> Result<
 pub(super) fn settle(env: &mut Env<'_>, jar: &JObject<'_>, is_multi_release: bool) -> Result<()> {
     let mut set = |field, value: bool| env.set_field(jar, field, jni_sig!(jboolean), value.into());
     set(jni_str!("hasCheckedSpecialAttributes"), true)?;
-    // JDK 8 has no such field.
-    if is_multi_release && set(jni_str!("isMultiRelease"), true).is_err() {
-        env.exception_clear();
+    match is_multi_release.then(|| set(jni_str!("isMultiRelease"), true)) {
+        // JDK 8 has no such field.
+        None | Some(Err(Error::FieldNotFound { .. })) => Ok(()),
+        Some(outcome) => outcome,
     }
-    Ok(())
 }

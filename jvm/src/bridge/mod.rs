@@ -1,6 +1,8 @@
 //! The Rust half of the classes in `java/`. They hold glue, and every decision is made here.
 
 mod classes;
+mod exhaustion;
+mod failures;
 mod fault;
 mod glue;
 mod jdk_fields;
@@ -10,15 +12,18 @@ mod natives;
 mod parent;
 mod resources;
 mod signers;
+mod stack;
 mod streams;
 mod urls;
 mod values;
 
 pub(crate) use classes::step_number;
+pub(crate) use failures::{message_of, name_builder_methods, reason_of, take_failure};
 pub(crate) use fault::{Fault, Outcome, Throw};
 pub(crate) use glue::{CLASSES, Glue};
 pub(crate) use mount::Mount;
 pub(crate) use natives::{METHODS, register};
 pub(crate) use parent::JdkParent;
+pub(crate) use stack::require_stack;
 pub(crate) use urls::of_roots;
 pub(crate) use values::{array, string_of, strings};

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use classvault::{ClassSource, Counters, Error, ErrorKind, Gate, Result, Routes};
-use parking_lot::{Mutex, RwLock};
+use classvault::{ClassSource, Counters, Gate, Result, Routes};
+use parking_lot::RwLock;
 
-use super::JdkParent;
 use super::classes::Announced;
+use super::{JdkParent, Outcome, require_stack};
 
 static MOUNTS: RwLock<BTreeMap<i64, Arc<Mount>>> = RwLock::new(BTreeMap::new());
 
@@ -23,7 +23,6 @@ pub(crate) struct Mount {
     pub(crate) jdk_parent: Option<JdkParent>,
     pub(crate) counters: Counters,
     pub(super) announced: Announced,
-    last_failure: Mutex<Option<Error>>,
 }
 
 impl Mount {
@@ -41,7 +40,6 @@ impl Mount {
             jdk_parent,
             counters: Counters::default(),
             announced: Announced::default(),
-            last_failure: Mutex::new(None),
         });
         MOUNTS.write().insert(mount.id, mount.clone());
         mount
@@ -62,16 +60,8 @@ impl Mount {
     }
 
     /// Runs work on the sources to its end on this thread. Java's interrupts do not disturb it.
-    pub(super) fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        pollster::block_on(work).inspect_err(|error| {
-            if !matches!(error.kind(), ErrorKind::Linkage(_)) {
-                *self.last_failure.lock() = Some(error.clone());
-            }
-        })
-    }
-
-    /// The latest refusal or outage that was thrown into Java.
-    pub(crate) fn last_failure(&self) -> Option<Error> {
-        self.last_failure.lock().clone()
+    pub(super) fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Outcome<T> {
+        require_stack()?;
+        Ok(pollster::block_on(work)?)
     }
 }

@@ -12,7 +12,7 @@ use super::classes::Request;
 use super::fault::Throw;
 use super::resources::{self, Resource};
 use super::values::string_of;
-use super::{Mount, Outcome, glue, jdk_fields, streams};
+use super::{Mount, Outcome, exhaustion, glue, jdk_fields, stack, streams};
 
 macro_rules! static_methods {
     ($(fn $name:ident $parameters:tt -> [$($result:tt)+];)+) => {
@@ -37,6 +37,7 @@ pub(crate) const METHODS: &[NativeMethod] = static_methods! {
     fn unmount(mount: jlong) -> [void];
     fn url_handlers() -> [java.util.Map];
     fn define_shared() -> [void];
+    fn has_room_to_set_up() -> [jboolean];
     fn set_providers(providers: JList) -> [void];
     fn settle(jar: java.util.jar.JarFile, is_multi_release: jboolean) -> [void];
 };
@@ -47,6 +48,7 @@ pub(crate) fn register(
     class: &JClass<'_>,
     methods: &[NativeMethod],
 ) -> jni::errors::Result<()> {
+    exhaustion::prepare(env)?;
     #[expect(unsafe_code, reason = "JNI cannot check a function pointer's type")]
     // SAFETY: the macro derives each pointer's type from the signature that the JVM matches, and
     // checks on the first call that the method is static or not as declared.
@@ -69,7 +71,7 @@ fn content(
     path: &JString<'_>,
 ) -> Outcome<Option<Content>> {
     let path = string_of(env, path)?;
-    Ok(root_of(mount, root).map_or(Ok(None), |(mount, source)| mount.wait(source.read(&path)))?)
+    root_of(mount, root).map_or(Ok(None), |(mount, source)| mount.wait(source.read(&path)))
 }
 
 fn byte_array<'local>(env: &mut Env<'local>, bytes: Option<&[u8]>) -> Outcome<JByteArray<'local>> {
@@ -258,8 +260,12 @@ fn url_handlers<'local>(env: &mut Env<'local>, _: JClass<'local>) -> Outcome<JMa
 }
 
 fn define_shared(env: &mut Env<'_>, _: JClass<'_>) -> Outcome<()> {
-    glue::define_shared(env);
-    Ok(())
+    stack::require_stack()?;
+    Ok(glue::define_shared(env)?)
+}
+
+fn has_room_to_set_up(_: &mut Env<'_>, _: JClass<'_>) -> Outcome<jboolean> {
+    Ok(stack::has_room_to_set_up())
 }
 
 fn set_providers(env: &mut Env<'_>, _: JClass<'_>, providers: JList<'_>) -> Outcome<()> {

@@ -42,8 +42,8 @@ pub(crate) struct JdkParent {
 
 impl JdkParent {
     /// None where nothing can be proved, as on JDK 8, whose extension loader has no fixed packages.
-    pub(crate) fn of(env: &mut Env<'_>, loader: &JObject<'_>, release: u16) -> Option<Self> {
-        if release < 9 || !vm::can_ask_boot_loader() {
+    pub(crate) fn of(env: &mut Env<'_>, loader: &JObject<'_>, java_version: u16) -> Option<Self> {
+        if java_version < 9 || !vm::can_ask_boot_loader() {
             return None;
         }
         let parent = Self::read(env, loader);

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use classvault::{Bytes, Result};
+use classvault::Bytes;
 use classvault_providers::export::VirtualFile;
 use parking_lot::Mutex;
 
-use super::Mount;
+use super::{Mount, Outcome};
 
 /// A source may give a whole large entry as one piece, and Java's heap should not get it so.
 const MOST_AT_ONCE: usize = 256 << 10;
@@ -33,7 +33,7 @@ pub(super) fn size(id: i64) -> u64 {
     get(id).map_or(0, |stream| stream.file.lock().size())
 }
 
-pub(super) fn read_at(id: i64, position: u64) -> Result<Option<Bytes>> {
+pub(super) fn read_at(id: i64, position: u64) -> Outcome<Option<Bytes>> {
     let Some(stream) = get(id) else {
         return Ok(None);
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use classvault::{ErrorKind, Url};
+use classvault::Url;
 use classvault_providers::location;
 use jni::objects::{JClass, JObject, JObjectArray, JString, JThrowable};
 use jni::refs::Global;
@@ -13,7 +13,7 @@ use jni::{Env, JavaVM, NativeMethod, jni_sig, jni_str, native_method};
 use parking_lot::{Mutex, RwLock};
 
 use super::settings::{Settings, string_array, texts};
-use crate::bridge::{Outcome, Throw, array, string_of};
+use crate::bridge::{Outcome, Throw, array, message_of, reason_of, string_of};
 use crate::host::{self, Generation};
 use crate::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
 
@@ -240,21 +240,11 @@ fn describe<'local>(
     env: &mut Env<'local>,
     error: &PluginError,
 ) -> jni::errors::Result<[JObject<'local>; 3]> {
-    let reason = match error.error().kind() {
-        _ if error.thrown().is_some() => "THREW",
-        ErrorKind::Usage => "USAGE",
-        ErrorKind::Io | ErrorKind::Unreachable | ErrorKind::Replaced => "UNAVAILABLE",
-        ErrorKind::Untrusted => "UNTRUSTED",
-        ErrorKind::WrongKey => "WRONG_KEY",
-        ErrorKind::Rollback | ErrorKind::Expired => "STALE",
-        ErrorKind::Prohibited => "PROHIBITED",
-        ErrorKind::Linkage(_) | ErrorKind::ClassNotFound => "UNFIT",
-        _ => "DAMAGED",
-    };
+    let reason = error.thrown().map_or(reason_of(error.error()), |_| "THREW");
     let cause = error.thrown().map(|it| env.new_local_ref(it)).transpose()?;
     Ok([
         env.new_string(reason)?.into(),
-        env.new_string(error.to_string())?.into(),
+        env.new_string(message_of(error.error()))?.into(),
         cause.unwrap_or_default().into(),
     ])
 }

@@ -9,12 +9,13 @@ use jni::Env;
 use jni::errors::Result;
 use jni::strings::JNIString;
 
-use crate::bridge::{METHODS, register};
+use crate::bridge::{METHODS, name_builder_methods, register};
 use crate::host::FOR_LOADERS;
 
 /// Binds the native methods of `classvault.jar`. Call it from the `JNI_OnLoad` of the library that
 /// the JAR loads, where classes are found through the JAR's loader.
 pub fn bind_jar(env: &mut Env<'_>) -> Result<()> {
+    name_builder_methods();
     let for_jar = [
         ("Native", METHODS),
         ("Library", hosts::METHODS),

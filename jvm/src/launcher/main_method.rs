@@ -2,29 +2,41 @@
 
 use std::ffi::OsString;
 
-use classvault::{Error, ErrorKind, Manifest};
+use classvault::{Error, ErrorKind, Manifest, Setting};
 use jni::errors::Result;
 use jni::objects::{JClass, JObject, JString};
 use jni::strings::JNIStr;
 use jni::{Env, jni_sig, jni_str};
 
+use super::MOUNT;
 use super::options::Options;
 use crate::bridge::{Outcome, array, string_of};
 
 const HELPER: &JNIStr = jni_str!("sun/launcher/LauncherHelper");
 /// `LauncherHelper.LM_CLASS`.
 const LAUNCH_BY_CLASS: i32 = 1;
-/// Chains of causes can be circular.
-const MOST_CAUSES: usize = 100;
+/// Manifest attributes that permit something, each with its first Java version and its method.
+const FOR_UNNAMED_MODULES: [(&str, u16, &JNIStr); 2] = [
+    (
+        "Enable-Native-Access",
+        22,
+        jni_str!("addEnableNativeAccessToAllUnnamed"),
+    ),
+    (
+        "Enable-Final-Field-Mutation",
+        26,
+        jni_str!("addEnableFinalMutationToAllUnnamed"),
+    ),
+];
 
 /// Prints what `-XshowSettings` and `-showversion` ask for.
-pub(super) fn show(env: &mut Env<'_>, options: &Options, release: u16) -> Result<()> {
+pub(super) fn show(env: &mut Env<'_>, options: &Options, java_version: u16) -> Result<()> {
     if let Some(option) = &options.settings {
         let option = env.new_string(option)?;
         // To standard error, with no sizes but those that the JVM reports.
         let none = 0_i64.into();
         let arguments = [true.into(), (&option).into(), none, none, none, true.into()];
-        let (signature, count) = match release {
+        let (signature, count) = match java_version {
             8 => (
                 jni_sig!((jboolean, JString, jlong, jlong, jlong, jboolean) -> ()),
                 6,
@@ -39,7 +51,7 @@ pub(super) fn show(env: &mut Env<'_>, options: &Options, release: u16) -> Result
         )?;
     }
     if let Some(to_stdout) = options.version_to_stdout {
-        if release == 8 {
+        if java_version == 8 {
             let class = jni_str!("sun/misc/Version");
             env.call_static_method(class, jni_str!("println"), jni_sig!(() -> ()), &[])?;
         } else {
@@ -55,10 +67,14 @@ pub(super) fn show(env: &mut Env<'_>, options: &Options, release: u16) -> Result
     Ok(())
 }
 
-/// Applies the attributes that `java -jar` honours in this release.
-pub(super) fn apply_manifest(env: &mut Env<'_>, manifest: &Manifest, release: u16) -> Result<()> {
+/// Applies the attributes that `java -jar` honours in this version of Java.
+pub(super) fn apply_manifest(
+    env: &mut Env<'_>,
+    manifest: &Manifest,
+    java_version: u16,
+) -> Result<()> {
     for (attribute, open) in [("Add-Exports", false), ("Add-Opens", true)] {
-        if let Some(packages) = manifest.main().get(attribute).filter(|_| release >= 9) {
+        if let Some(packages) = manifest.main().get(attribute).filter(|_| java_version >= 9) {
             let packages = env.new_string(packages)?;
             let arguments = [(&packages).into(), open.into()];
             env.call_static_method(
@@ -69,18 +85,12 @@ pub(super) fn apply_manifest(env: &mut Env<'_>, manifest: &Manifest, release: u1
             )?;
         }
     }
-    if release >= 22
-        && manifest
-            .main()
-            .get("Enable-Native-Access")
-            .is_some_and(|value| value == "ALL-UNNAMED")
-    {
-        env.call_static_method(
-            jni_str!("jdk/internal/module/Modules"),
-            jni_str!("addEnableNativeAccessToAllUnnamed"),
-            jni_sig!(() -> ()),
-            &[],
-        )?;
+    for (attribute, since, method) in FOR_UNNAMED_MODULES {
+        let value = manifest.main().get(attribute);
+        if java_version >= since && value == Some("ALL-UNNAMED") {
+            let modules = jni_str!("jdk/internal/module/Modules");
+            env.call_static_method(modules, method, jni_sig!(() -> ()), &[])?;
+        }
     }
     Ok(())
 }
@@ -91,11 +101,11 @@ pub(super) fn run(
     loader: &JObject<'_>,
     name: &str,
     arguments: &[OsString],
-    release: u16,
+    java_version: u16,
 ) -> Outcome<()> {
     // Given a name, the jni crate would go through the context loader, which is slower.
     let helper = env.find_class(HELPER)?;
-    let class = load(env, &helper, loader, name)?;
+    let class = load(env, &helper, loader, name, java_version)?;
     let arguments = array(
         env,
         jni_str!("java/lang/String"),
@@ -112,7 +122,7 @@ pub(super) fn run(
             .l()
         },
     )?;
-    let (is_static, has_no_parameter) = kind_of_main(env, &helper, release)?;
+    let (is_static, has_no_parameter) = kind_of_main(env, &helper, java_version)?;
     let (signature, arguments) = if has_no_parameter {
         (jni_sig!(() -> ()), &[][..])
     } else {
@@ -133,6 +143,7 @@ fn load<'local>(
     helper: &JClass<'_>,
     loader: &JObject<'_>,
     name: &str,
+    java_version: u16,
 ) -> Outcome<JClass<'local>> {
     let java_name = env.new_string(name)?;
     let loaded = env.call_method(
@@ -151,6 +162,12 @@ fn load<'local>(
                 "check its name, package included",
             )
             .into());
+        }
+        if let Some(needed) = java_version_of(name).filter(|needed| *needed > java_version) {
+            let cause = format!("needs Java {needed}, and this is Java {java_version}");
+            let remedy = format!("name a JDK {needed} or later, or set JAVA_HOME to one");
+            let error = Error::new(ErrorKind::Usage, name, cause, remedy);
+            return Err(error.with_setting(Setting::JavaHome).into());
         }
         if env.is_instance_of(&thrown, jni_str!("java/lang/ClassFormatError"))?
             || env.is_instance_of(&thrown, jni_str!("java/lang/NoClassDefFoundError"))?
@@ -184,9 +201,16 @@ fn load<'local>(
     Ok(env.cast_local::<JClass>(class.l()?)?)
 }
 
+/// The Java version that one of the application's classes was compiled for (JVMS 4.1).
+fn java_version_of(name: &str) -> Option<u16> {
+    let class = pollster::block_on(MOUNT.get()?.gate.find(name)).ok()??;
+    let major = class.item.bytes().get(6..8)?.try_into().ok()?;
+    u16::from_be_bytes(major).checked_sub(44)
+}
+
 /// Whether the `main` that the helper chose is static, and whether it has no parameter.
-fn kind_of_main(env: &mut Env<'_>, helper: &JClass<'_>, release: u16) -> Result<(bool, bool)> {
-    match release {
+fn kind_of_main(env: &mut Env<'_>, helper: &JClass<'_>, java_version: u16) -> Result<(bool, bool)> {
+    match java_version {
         ..=20 => Ok((true, false)),
         21 => {
             let bits = env
@@ -203,25 +227,4 @@ fn kind_of_main(env: &mut Env<'_>, helper: &JClass<'_>, release: u16) -> Result<
             ))
         }
     }
-}
-
-/// Clears the pending exception if it, or one of its causes, is `failure` as it was thrown.
-pub(super) fn take_if_caused_by(env: &mut Env<'_>, failure: &Error) -> Result<bool> {
-    let Some(thrown) = env.exception_occurred() else {
-        return Ok(false);
-    };
-    env.exception_clear();
-    let expected = failure.to_string();
-    let mut cause = env.new_local_ref(&thrown)?;
-    for _ in 0..MOST_CAUSES {
-        let message = cause.get_message(env)?;
-        if !message.is_null() && string_of(env, &message)? == expected {
-            return Ok(true);
-        }
-        cause = cause.get_cause(env)?;
-        if cause.is_null() {
-            break;
-        }
-    }
-    env.throw(thrown).map(|()| false)
 }

@@ -5,6 +5,7 @@ mod argfiles;
 mod jvmti_agent;
 mod main_method;
 mod options;
+mod perf_data;
 mod system_loader;
 
 use std::ffi::OsString;
@@ -20,8 +21,9 @@ use jni::{Env, sys};
 use parking_lot::Mutex;
 
 pub use application::Application;
+pub use perf_data::may_decrypt;
 
-use crate::bridge::{Fault, Glue, JdkParent, Mount, Outcome};
+use crate::bridge::{Fault, Glue, JdkParent, Mount, Outcome, take_failure};
 use crate::vm;
 use application::{Prepared, Start};
 use options::Options;
@@ -43,6 +45,9 @@ pub struct Launcher {
     pub arguments: Vec<OsString>,
     /// What `jps` and `jcmd` call the application.
     pub title: String,
+    /// Whether the application may come from an encrypted vault; see [`may_decrypt`]. HotSpot then
+    /// writes no `hsperfdata` file, which would get the vault's names, and so `jps` misses it.
+    pub may_decrypt: bool,
     /// Runs when an application that has started ends, by returning, `System.exit` or a signal.
     pub on_exit: Option<Box<dyn FnOnce(Stats) + Send>>,
 }
@@ -54,12 +59,12 @@ impl Launcher {
     /// `open` must use no relative path: a booting JVM briefly changes the working directory.
     ///
     /// A refusal or outage that `main` does not catch is an error here, like one from `open`.
-    /// With `-XX:NativeMemoryTracking` it sets an environment variable, so no other thread may run.
     pub fn run(mut self, open: impl FnOnce() -> Result<Application>) -> Result<u8> {
         *ON_EXIT.lock() = self.on_exit.take();
         let options = Options::of(&self)?;
-        let (release, agents) = (self.java_home.release(), options.agents.clone());
-        options.announce_memory_tracking(release);
+        vm::require_hotspot(&self.java_home)?;
+        let (java_version, agents) = (self.java_home.java_version(), options.agents.clone());
+        options.announce_memory_tracking(java_version);
         let java_home = self.java_home.clone();
         let (sender, receiver) = mpsc::channel();
         // The process's first thread has no stack that the JVM can guard.
@@ -77,7 +82,7 @@ impl Launcher {
                 )
             })?;
 
-        match open().and_then(|application| application.prepare(release, &agents)) {
+        match open().and_then(|application| application.prepare(java_version, &agents)) {
             Ok((prepared, read_ahead)) => {
                 // The receiver is gone only if the JVM did not start, which is reported below.
                 let _ = sender.send(Ok(prepared));
@@ -103,7 +108,7 @@ impl Launcher {
         mut options: Options,
         application: &mpsc::Receiver<Result<Prepared>>,
     ) -> Result<u8> {
-        let release = self.java_home.release();
+        let java_version = self.java_home.java_version();
         // The sender is gone only if `open` has panicked, and then nobody reads this error.
         let receive = || {
             application
@@ -116,7 +121,7 @@ impl Launcher {
             let (sender, loader) = mpsc::channel();
             jvmti_agent::schedule(move |env| {
                 let installed =
-                    Glue::install(env).and_then(|glue| install(env, &glue, gate, release));
+                    Glue::install(env).and_then(|glue| install(env, &glue, gate, java_version));
                 // The JVM goes on booting, and must not find an exception pending.
                 env.exception_describe();
                 let _ = sender.send(installed);
@@ -137,10 +142,10 @@ impl Launcher {
                 None => {
                     let glue = Glue::install(env)?;
                     let (gate, start) = receive()?;
-                    (install(env, &glue, gate, release)?, start)
+                    (install(env, &glue, gate, java_version)?, start)
                 }
             };
-            main_method::show(env, &options, release)?;
+            main_method::show(env, &options, java_version)?;
             self.run_main(env, &loader, start)
         });
         vm::destroy(vm);
@@ -148,20 +153,24 @@ impl Launcher {
             Ok(()) => Ok(0),
             Err(Fault::Ours(error)) => Err(error),
             Err(Fault::Jni(jni::errors::Error::JavaException)) => Ok(1),
+            Err(Fault::StackFull) => Err(self.unusable("the main thread has no stack")),
             Err(Fault::Jni(error)) => Err(self.unusable(error)),
         }
     }
 
     fn run_main(&self, env: &mut Env<'_>, loader: &Loader, start: Start) -> Outcome<()> {
-        let release = self.java_home.release();
+        let java_version = self.java_home.java_version();
         if let Some(manifest) = start.manifest {
-            main_method::apply_manifest(env, &manifest, release)?;
+            main_method::apply_manifest(env, &manifest, java_version)?;
         }
-        let outcome = main_method::run(env, loader, &start.main_class, &self.arguments, release);
-        match MOUNT.get().and_then(|mount| mount.last_failure()) {
-            Some(failure) if main_method::take_if_caused_by(env, &failure)? => Err(failure.into()),
-            _ => outcome,
-        }
+        let outcome = main_method::run(
+            env,
+            loader,
+            &start.main_class,
+            &self.arguments,
+            java_version,
+        );
+        take_failure(env)?.map_or(outcome, |failure| Err(failure.into()))
     }
 
     fn unusable(&self, error: impl std::fmt::Display) -> Error {
@@ -178,9 +187,9 @@ fn install<'local>(
     env: &mut Env<'local>,
     glue: &Glue<'local>,
     gate: Gate,
-    release: u16,
+    java_version: u16,
 ) -> jni::errors::Result<Loader> {
-    let (mount, loader) = system_loader::install(env, glue, gate, release)?;
+    let (mount, loader) = system_loader::install(env, glue, gate, java_version)?;
     MOUNT.get_or_init(|| mount);
     env.new_global_ref(loader)
 }

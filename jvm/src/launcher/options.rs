@@ -1,13 +1,13 @@
 //! From the `java` command's options to those of the JVM itself.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use classvault::text::decode;
 use classvault::{Error, ErrorKind, Result};
 
-use super::{Launcher, argfiles};
+use super::{Launcher, argfiles, perf_data};
 use crate::vm::NO_CLASS_PATH;
 
 /// Options whose value the `java` command also takes as the next word.
@@ -88,7 +88,7 @@ pub(super) struct Options {
 impl Options {
     pub(super) fn of(launcher: &Launcher) -> Result<Self> {
         let mut words = Vec::new();
-        if launcher.java_home.release() > 8
+        if launcher.java_home.java_version() > 8
             && let Some(value) = env::var_os("JDK_JAVA_OPTIONS")
         {
             let value = decode(value.as_encoded_bytes(), "JDK_JAVA_OPTIONS")?;
@@ -116,9 +116,12 @@ impl Options {
         let agents = all.iter().filter_map(|it| it.strip_prefix("-javaagent:"));
         let agents = agents.filter_map(|it| std::path::absolute(it.split('=').next()?).ok());
         let is_early = |option: &&str| RUNS_EARLY.iter().any(|start| option.starts_with(start));
+        let (agents, runs_early) = (agents.collect(), all.iter().any(is_early));
+        let secrecy = perf_data::option_beside(&all).filter(|_| launcher.may_decrypt);
+        for_jvm.extend(secrecy.map(Into::into));
         Ok(Self {
-            agents: agents.collect(),
-            runs_early: all.iter().any(is_early),
+            agents,
+            runs_early,
             version_to_stdout,
             settings,
             for_jvm: with_properties(for_jvm, launcher),
@@ -126,12 +129,17 @@ impl Options {
     }
 
     /// Before JDK 18, native memory tracking must know its level before the JVM parses options.
-    pub(super) fn announce_memory_tracking(&self, release: u16) {
+    /// In a process that has other threads it cannot be told safely, and the JVM warns that it is off.
+    pub(super) fn announce_memory_tracking(&self, java_version: u16) {
         let texts = self.for_jvm.iter().filter_map(|option| option.to_str());
         let mut levels = texts.filter_map(|it| it.strip_prefix("-XX:NativeMemoryTracking="));
-        if let Some(level) = levels.next_back().filter(|_| release < 18) {
+        let is_alone = || fs::read_dir("/proc/self/task").is_ok_and(|all| all.count() == 1);
+        if let Some(level) = levels
+            .next_back()
+            .filter(|_| java_version < 18 && is_alone())
+        {
             #[expect(unsafe_code, reason = "changes the process's environment")]
-            // SAFETY: the launcher has started no thread yet, and documents that none may run.
+            // SAFETY: this is the only thread, so no other can read the environment or be started.
             unsafe {
                 env::set_var(format!("NMT_LEVEL_{}", std::process::id()), level);
             }

@@ -15,7 +15,7 @@ pub(super) fn install<'local>(
     env: &mut Env<'local>,
     glue: &Glue<'local>,
     gate: Gate,
-    release: u16,
+    java_version: u16,
 ) -> Result<(Arc<Mount>, JObject<'local>)> {
     let class = env.find_class(jni_str!("java/lang/ClassLoader"))?;
     let parent = env
@@ -29,9 +29,9 @@ pub(super) fn install<'local>(
     let mount = Mount::add(
         gate,
         Delegation::ParentFirst,
-        JdkParent::of(env, &parent, release),
+        JdkParent::of(env, &parent, java_version),
     );
-    let loader = glue.new_application_loader(env, &parent, release > 8, &mount)?;
+    let loader = glue.new_application_loader(env, &parent, java_version > 8, &mount)?;
     // The supported way, -Djava.system.class.loader, is slow and makes the JVM print a warning.
     env.set_static_field(
         &class,

@@ -1,4 +1,5 @@
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use classvault::{Error, ErrorKind, Result};
@@ -11,33 +12,43 @@ const REMEDY: &str = "install Java 8 or later, and name its folder in JAVA_HOME 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct JavaHome {
     path: PathBuf,
-    release: u16,
+    java_version: u16,
 }
 
 impl JavaHome {
     /// The one at `given`, or else at `JAVA_HOME`, or else that of the `java` on `PATH`.
-    /// No process is started.
+    /// A process is started only if that `java` is a shim, as from asdf or jenv.
     pub fn find(given: Option<&Path>) -> Result<Self> {
         let variable = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
         match (given, variable) {
             (Some(path), _) => Self::at(path),
             (None, Some(path)) => Self::at(path.as_ref()).map_err(|e| e.within("JAVA_HOME")),
-            (None, None) => Self::at(&on_path()?).map_err(|e| e.within("the java on PATH")),
+            (None, None) => Self::of_program(&on_path()?).map_err(|e| e.within("the java on PATH")),
         }
+    }
+
+    fn of_program(java: &Path) -> Result<Self> {
+        // A shim may be a link too, and then tells by its name what to run.
+        let target = java
+            .canonicalize()
+            .map_err(|error| Error::io(java, error))?;
+        Self::at(target.ancestors().nth(2).unwrap_or(&target))
+            .or_else(|error| Self::at(&reported_home(java).ok_or(error)?))
     }
 
     fn at(path: &Path) -> Result<Self> {
         let missing = |cause| Error::new(ErrorKind::Io, path.display(), cause, REMEDY);
         let mut home = Self {
             path: path.canonicalize().map_err(|_| missing("does not exist"))?,
-            release: 8,
+            java_version: 8,
         };
         // Some builds have no release file. Only Java 8 has rt.jar, and later ones have an image.
         if !home.runtime().join("lib/rt.jar").is_file() {
             let text = fs::read_to_string(home.path.join("release")).ok();
-            let release = text.as_deref().and_then(feature_release);
-            let release = release.or_else(|| image::release(&home.path.join("lib/modules")));
-            home.release = release.ok_or_else(|| missing("holds no Java runtime"))?;
+            let java_version = text.as_deref().and_then(feature_version);
+            let java_version =
+                java_version.or_else(|| image::java_version(&home.path.join("lib/modules")));
+            home.java_version = java_version.ok_or_else(|| missing("holds no Java runtime"))?;
         }
         Ok(home)
     }
@@ -50,16 +61,16 @@ impl JavaHome {
     /// The folder that Java calls `java.home`: `jre` within a JDK 8, and otherwise the same.
     pub fn runtime(&self) -> PathBuf {
         let inner = self.path.join("jre");
-        if self.release == 8 && inner.join("lib/rt.jar").is_file() {
+        if self.java_version == 8 && inner.join("lib/rt.jar").is_file() {
             inner
         } else {
             self.path.clone()
         }
     }
 
-    /// Its feature release, such as 17.
-    pub fn release(&self) -> u16 {
-        self.release
+    /// Its feature version, such as 17.
+    pub fn java_version(&self) -> u16 {
+        self.java_version
     }
 }
 
@@ -67,18 +78,35 @@ fn on_path() -> Result<PathBuf> {
     let name = format!("java{}", env::consts::EXE_SUFFIX);
     let folders = env::var_os("PATH").unwrap_or_default();
     let program = env::split_paths(&folders)
-        .filter_map(|folder| folder.join(&name).canonicalize().ok())
+        .map(|folder| folder.join(&name))
         .find(|program| program.is_file());
-    let home = program.and_then(|program| Some(program.parent()?.parent()?.to_owned()));
     let cause = "is not on PATH, and JAVA_HOME is not set";
-    home.ok_or_else(|| Error::new(ErrorKind::Io, "java", cause, REMEDY))
+    program.ok_or_else(|| Error::new(ErrorKind::Io, "java", cause, REMEDY))
 }
 
-fn feature_release(release_file: &str) -> Option<u16> {
+/// Asks a `java` command for its `java.home`.
+fn reported_home(java: &Path) -> Option<PathBuf> {
+    let mut command = Command::new(java);
+    // These could start an agent, or a debugger that waits.
+    for options in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
+        command.env_remove(options);
+    }
+    let output = command
+        .args(["-XshowSettings:properties", "-version"])
+        .output()
+        .ok()?;
+    let settings = String::from_utf8_lossy(&output.stderr);
+    let mut lines = settings.lines().map(str::trim_start);
+    lines
+        .find_map(|line| line.strip_prefix("java.home = "))
+        .map(Into::into)
+}
+
+fn feature_version(release_file: &str) -> Option<u16> {
     let mut lines = release_file.lines();
     let version = lines.find_map(|line| line.strip_prefix("JAVA_VERSION=\""))?;
     let number = version.split(|c: char| !c.is_ascii_digit()).next()?;
-    number.parse().ok().filter(|release| *release > 8)
+    number.parse().ok().filter(|java_version| *java_version > 8)
 }
 
 #[cfg(test)]
@@ -86,10 +114,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_feature_release_is_the_first_number() {
-        for (version, release) in [("17.0.15", 17), ("25", 25), ("26-ea", 26)] {
+    fn the_java_version_is_the_first_number() {
+        for (version, java_version) in [("17.0.15", 17), ("25", 25), ("26-ea", 26)] {
             let file = format!("JAVA_VERSION_DATE=\"2025\"\r\nJAVA_VERSION=\"{version}\"\r\n");
-            assert_eq!(feature_release(&file), Some(release));
+            assert_eq!(feature_version(&file), Some(java_version));
         }
     }
 

@@ -12,7 +12,7 @@ use pollster::block_on;
 use super::JavaHome;
 use super::image_file::{ImageFile, Resource, word_at};
 
-/// The modules of the bootstrap loader (`jdk.internal.module.ModuleLoaderMap`), in any release.
+/// The modules of the bootstrap loader (`jdk.internal.module.ModuleLoaderMap`), in any version.
 const BOOT_MODULES: [&str; 25] = [
     "java.base",
     "java.datatransfer",
@@ -72,19 +72,21 @@ impl Modules {
     }
 
     /// The modules that have files in a directory. The image lists them as pairs of words:
-    /// whether the module has only subdirectories there, and where its name is.
+    /// flags, and where its name is.
     async fn holders(&self, directory: &str) -> Result<Vec<&str>> {
         let pairs = self.image.read("packages", &binary_name(directory)).await?;
         let pairs = pairs.unwrap_or_default();
-        let filled = pairs.chunks(8).filter(|pair| word_at(pair, 0) == Some(0));
+        let filled = pairs
+            .chunks(8)
+            .filter(|pair| word_at(pair, 0).is_some_and(|flags| self.image.has_files(flags)));
         filled
             .map(|pair| self.image.string_named_by(pair, 4))
             .collect()
     }
 }
 
-/// The Java release of an image, by the version of a class file that is always compiled for it.
-pub(super) fn release(path: &Path) -> Option<u16> {
+/// The Java version of an image, by the version of a class file that is always compiled for it.
+pub(super) fn java_version(path: &Path) -> Option<u16> {
     let image = block_on(ImageFile::open(path)).ok()?;
     let class = block_on(image.read("java.base", "java/lang/Object.class")).ok()??;
     ClassFile::parse(&class)

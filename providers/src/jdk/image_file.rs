@@ -15,6 +15,8 @@ use crate::transport::{LocalFile, ReadAt};
 
 const MAGIC: u32 = 0xcafe_dada;
 const MAJOR_VERSION: u32 = 1;
+/// Since minor version 1 (JDK-8377070), a package's flags have this bit if it has files.
+const HAS_RESOURCES: u32 = 4;
 const HEADER_BYTES: u64 = 28;
 const HASH_MULTIPLIER: u32 = 0x0100_0193;
 /// What precedes a compressed resource, and where in that the name of its method is.
@@ -24,6 +26,7 @@ const METHOD_AT: usize = 20;
 /// An image with its index in memory. Every offset is checked, since a copy may be damaged.
 pub(super) struct ImageFile {
     file: LocalFile,
+    minor_version: u16,
     /// A perfect hash table: for each bucket, a slot or the seed of a second hash.
     redirects: Bytes,
     /// For each slot, where its attributes are.
@@ -82,6 +85,7 @@ impl ImageFile {
             offsets: index.split_to(4 * slots as usize),
             attributes: index.split_to(attributes as usize),
             strings: index,
+            minor_version: version as u16,
             data_start: HEADER_BYTES + size,
             file,
         })
@@ -89,6 +93,14 @@ impl ImageFile {
 
     pub fn location(&self) -> &Url {
         self.file.location()
+    }
+
+    /// Whether a module with these flags for a package has files there, and not only subdirectories.
+    pub fn has_files(&self, flags: u32) -> bool {
+        match self.minor_version {
+            0 => flags == 0,
+            _ => flags & HAS_RESOURCES != 0,
+        }
     }
 
     pub fn resources(&self) -> impl Iterator<Item = Result<Resource<'_>>> {

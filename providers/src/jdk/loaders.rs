@@ -27,7 +27,7 @@ impl JavaHome {
     /// The platform loader also has the modules of the JDK's tools, such as `jdk.compiler`, which
     /// a JVM's platform loader reaches by delegating to the application loader.
     pub async fn platform_loader(&self) -> Result<ClassLoader> {
-        if self.release() == 8 {
+        if self.java_version() == 8 {
             let defaults = [
                 self.runtime().join("lib/ext"),
                 "/usr/java/packages/lib/ext".into(),
@@ -36,7 +36,7 @@ impl JavaHome {
         }
         let boot = Modules::boot(&self.path().join("lib/modules")).await?;
         let platform = ClassLoader::builder("platform").source(boot.others());
-        let bootstrap = ClassLoader::builder("bootstrap").release(self.release());
+        let bootstrap = ClassLoader::builder("bootstrap").release(self.java_version());
         let bootstrap = bootstrap.source(boot).build_for_jdk();
         Ok(platform.parent(bootstrap).build_for_jdk())
     }
@@ -45,7 +45,7 @@ impl JavaHome {
     /// there, so unlike its parent it may not define `java.` classes.
     pub async fn extension_loader(&self, folders: &[PathBuf]) -> Result<ClassLoader> {
         let lib = self.runtime().join("lib");
-        let mut bootstrap = ClassLoader::builder("bootstrap").release(self.release());
+        let mut bootstrap = ClassLoader::builder("bootstrap").release(self.java_version());
         for path in BOOT_JARS.map(|name| lib.join(name)) {
             if path.ends_with("rt.jar") || path.is_file() {
                 bootstrap = bootstrap.roots([open(path).await?]);

@@ -20,6 +20,11 @@ impl Keyring {
         self.keys.push(key);
     }
 
+    /// Whether it has no secret and cannot ask for one, and so opens no encrypted vault.
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty() && self.passphrase.is_none() && self.ask.is_none()
+    }
+
     /// Sets the passphrase.
     pub fn set_passphrase(&mut self, passphrase: Passphrase) {
         self.passphrase = Some(passphrase);

@@ -48,7 +48,7 @@ impl Jdk {
         let found = JavaHome::find(home).unwrap_or_else(|error| panic!("{error}"));
         Self {
             home: found.path().to_owned(),
-            release: found.release(),
+            release: found.java_version(),
         }
     }
 

@@ -5,6 +5,8 @@ import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.security.CodeSource;
+import java.security.Permissions;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HashSet;
@@ -37,11 +39,17 @@ final class ApplicationLoader extends SourceLoader {
         try {
             return super.loadClass(name, resolve);
         } catch (ClassNotFoundException e) {
-            if (agents == getParent()) {
+            if (agents == parentLoader) {
                 throw e;
             }
             return agents.loadClass(name);
         }
+    }
+
+    @Override
+    void addUsualPermissions(Permissions permissions, CodeSource source) {
+        super.addUsualPermissions(permissions, source);
+        permissions.add(new RuntimePermission("exitVM"));
     }
 
     @Override

@@ -30,7 +30,7 @@ final class EntryConnection extends JarURLConnection {
     static URLConnection open(URL url) throws IOException {
         String file = url.getFile();
         int end = Math.min(file.indexOf("!/") + 2, file.length());
-        URL jarUrl = new URL("jar", "", -1, file.substring(0, end), Handlers.JAR);
+        URL jarUrl = Mount.url("jar", "", file.substring(0, end), Handlers.JAR);
         return new EntryConnection(url, jarUrl, file.substring(end));
     }
 

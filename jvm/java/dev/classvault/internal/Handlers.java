@@ -26,7 +26,7 @@ final class Handlers extends Copy {
 
     /** The URL for {@code MOUNT-ROOT/NAME.jar}. */
     static URL rootUrl(String name) throws MalformedURLException {
-        return new URL("cv", null, -1, PREFIX.concat(name), CV);
+        return Mount.url("cv", null, PREFIX.concat(name), CV);
     }
 
     /** Whether {@code jar:} URLs that are made from text get our handler. */

@@ -2,11 +2,20 @@ package dev.classvault.internal;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
 import java.net.MalformedURLException;
 import java.net.URL;
+import java.net.URLStreamHandler;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** One loader's class path, which Rust holds under {@link #id}, and the URLs of what is in it. */
 final class Mount {
+    // These two are here so that NativeStream needs no static initialiser. Long has one too.
+    static final ReferenceQueue<NativeStream> ABANDONED_STREAMS = new ReferenceQueue<>();
+    static final Map<Reference<NativeStream>, long[]> OPEN_STREAMS = new ConcurrentHashMap<>();
+
     final long id;
     /** {@code file:} URLs for plain local files, and {@code cv:} URLs for all others. */
     final URL[] roots;
@@ -31,10 +40,18 @@ final class Mount {
                 return new URL("file", "", root.getPath() + resource.escaped);
             }
             String file = root + "!/" + resource.escaped;
-            return new URL("jar", "", -1, file, file.startsWith("cv:") ? Handlers.JAR : null);
+            return url("jar", "", file, file.startsWith("cv:") ? Handlers.JAR : null);
         } catch (MalformedURLException e) {
             throw new IllegalStateException("the JDK has no handler for " + root, e);
         }
+    }
+
+    /** A URL with its own handler. */
+    static URL url(String protocol, String host, String file, URLStreamHandler handler)
+            throws MalformedURLException {
+        return System.getSecurityManager() == null
+                ? new URL(protocol, host, -1, file, handler)
+                : Privileged.url(protocol, host, file, handler);
     }
 
     InputStream open(Resource resource) throws IOException {

@@ -13,14 +13,17 @@ import java.util.Set;
 
 /** The read-only file system of {@code cv:} URIs, always open. {@link MountFile} has its layout. */
 final class MountFileSystem extends FileSystem {
-    private static final FileSystem INSTANCE = new MountFileSystem();
+    private static FileSystem instance;
 
     private final FileSystemProvider provider = new MountProvider();
 
     private MountFileSystem() {}
 
-    static FileSystem instance() {
-        return INSTANCE;
+    static synchronized FileSystem instance() {
+        if (instance == null) {
+            instance = new MountFileSystem();
+        }
+        return instance;
     }
 
     @Override

@@ -37,14 +37,22 @@ import java.util.Set;
  * It also finds the paths of other copies of classvault.
  */
 class MountProvider extends FileSystemProvider {
-    static {
+    MountProvider() {
         Native.defineShared();
     }
 
     /** Makes {@code cv:} URIs work in a JVM whose system loader offers no provider for them. */
     static void install() {
+        Native.defineShared();
         synchronized (FileSystemProvider.class) {
-            List<FileSystemProvider> providers = new ArrayList<>(installedProviders());
+            List<FileSystemProvider> installed = null;
+            try {
+                installed = installedProviders();
+            } finally {
+                // After running out of memory here, the JDK would refuse every later attempt.
+                Native.setProviders(installed);
+            }
+            List<FileSystemProvider> providers = new ArrayList<>(installed);
             for (FileSystemProvider provider : providers) {
                 if (provider.getScheme().equals("cv")) {
                     return;

@@ -12,6 +12,9 @@ import java.util.jar.JarFile;
 /**
  * The calls into Rust, which makes every decision. A refusal is a {@link SecurityException} and an
  * outage an {@link java.io.UncheckedIOException}; null stands only for absence.
+ *
+ * <p>A class that is first used after its loader is made has no static initialiser. On a full stack
+ * or heap that would fail, and the class would stay unusable.
  */
 final class Native {
     private Native() {}
@@ -59,7 +62,10 @@ final class Native {
     /** Defines the package {@code dev.classvault.shared}, unless this JVM has it. */
     static native void defineShared();
 
-    /** Replaces what {@code FileSystemProvider.installedProviders} gives. */
+    /** Whether this thread has the stack for work that the JDK cannot try a second time. */
+    static native boolean hasRoomToSetUp();
+
+    /** Replaces what {@code FileSystemProvider.installedProviders} gives. Null makes it look again. */
     static native void setProviders(List<FileSystemProvider> providers);
 
     /** Tells a {@code JarFile} what its final methods would look up in the placeholder. */

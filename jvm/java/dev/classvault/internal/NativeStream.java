@@ -7,17 +7,11 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
-import java.lang.ref.ReferenceQueue;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** An entry, or a whole root as a JAR, of which one piece at a time is in memory. It can seek. */
 final class NativeStream extends InputStream {
     /** Up to this size, one copy is cheaper than a stream. */
     private static final int READ_WHOLE = 1 << 20;
-
-    private static final ReferenceQueue<NativeStream> ABANDONED = new ReferenceQueue<>();
-    private static final Map<Reference<NativeStream>, Long> OPEN = new ConcurrentHashMap<>();
 
     final long size;
     private final long handle;
@@ -31,7 +25,7 @@ final class NativeStream extends InputStream {
 
     /** With a null path, it is the root as a JAR. */
     NativeStream(long mount, int root, String path) throws IOException {
-        for (Reference<?> unclosed; (unclosed = ABANDONED.poll()) != null; ) {
+        for (Reference<?> unclosed; (unclosed = Mount.ABANDONED_STREAMS.poll()) != null; ) {
             release(unclosed);
         }
         try {
@@ -43,8 +37,8 @@ final class NativeStream extends InputStream {
             throw new FileNotFoundException(path != null ? path : "the JAR's loader is closed");
         }
         size = Native.size(handle);
-        watch = new PhantomReference<>(this, ABANDONED);
-        OPEN.put(watch, handle);
+        watch = new PhantomReference<>(this, Mount.ABANDONED_STREAMS);
+        Mount.OPEN_STREAMS.put(watch, new long[] {handle});
     }
 
     static InputStream open(long mount, Resource resource) throws IOException {
@@ -128,9 +122,9 @@ final class NativeStream extends InputStream {
     }
 
     private static void release(Reference<?> watch) {
-        Long handle = OPEN.remove(watch);
+        long[] handle = Mount.OPEN_STREAMS.remove(watch);
         if (handle != null) {
-            Native.close(handle);
+            Native.close(handle[0]);
         }
     }
 }

@@ -18,7 +18,7 @@ public final class ProviderService extends MountProvider {
 
     /** The URL of a service file that names this class. */
     static URL serviceFile() throws MalformedURLException {
-        return new URL("cv", null, -1, "/" + FILE, new Handler());
+        return Mount.url("cv", null, "/" + FILE, new Handler());
     }
 
     private static final class Handler extends URLStreamHandler {

@@ -22,18 +22,17 @@ import java.util.zip.ZipEntry;
 /** One root as a {@link JarFile}, with nothing on disk. It stays usable after {@link #close}. */
 final class RootJarFile extends JarFile {
     static final String VERSIONS = "META-INF/versions/";
-    private static final File PLACEHOLDER = placeholder();
     /** Enough for a large application's JARs. Plugins' generations would otherwise pile up. */
     private static final int MOST_KEPT = 1000;
 
-    private static final Map<String, Reference<JarFile>> KEPT = new HashMap<>();
+    private static Map<String, Reference<JarFile>> kept;
 
     private final Address address;
     private final boolean versioned;
     private Manifest manifest;
 
     private RootJarFile(Address address, boolean versioned) throws IOException {
-        super(PLACEHOLDER, false);
+        super(placeholder(), false);
         this.address = address;
         this.versioned = versioned;
         // Nothing reads the placeholder, and callers often leave a cached JarFile open.
@@ -46,19 +45,22 @@ final class RootJarFile extends JarFile {
     /** Spring asks for one whenever it checks that a resource exists. */
     static JarFile of(Address address, boolean versioned) throws IOException {
         String key = versioned ? address.path.concat("#runtime") : address.path;
-        synchronized (KEPT) {
-            Reference<JarFile> kept = KEPT.get(key);
-            JarFile jar = kept == null ? null : kept.get();
+        synchronized (RootJarFile.class) {
+            Reference<JarFile> known = kept == null ? null : kept.get(key);
+            JarFile jar = known == null ? null : known.get();
             if (jar != null) {
                 return jar;
             }
         }
-        JarFile jar = new RootJarFile(address, versioned);
-        synchronized (KEPT) {
-            if (KEPT.size() >= MOST_KEPT) {
-                KEPT.clear();
+        JarFile jar =
+                System.getSecurityManager() == null
+                        ? new RootJarFile(address, versioned)
+                        : Privileged.run(() -> new RootJarFile(address, versioned));
+        synchronized (RootJarFile.class) {
+            if (kept == null || kept.size() >= MOST_KEPT) {
+                kept = new HashMap<>();
             }
-            KEPT.put(key, new SoftReference<>(jar));
+            kept.put(key, new SoftReference<>(jar));
         }
         return jar;
     }

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.ServiceConfigurationError;
 
 /**
  * A loader that takes the steps that Rust gives it, among the JDK, its parent, its peers and its
@@ -28,6 +29,8 @@ public class RoutedLoader extends SourceLoader {
     static {
         registerAsParallelCapable();
     }
+
+    private static volatile boolean arePathsEnabled;
 
     private final long id;
     private final ClassLoader[] peers;
@@ -50,31 +53,33 @@ public class RoutedLoader extends SourceLoader {
     }
 
     /** Whoever has a URL may make a path of it. This is slow, so it waits until somebody has. */
-    private static final class Paths {
-        static {
-            MountProvider.install();
+    private static <T> T enablingPaths(T urls) {
+        if (!arePathsEnabled && Native.hasRoomToSetUp()) {
+            try {
+                MountProvider.install();
+                arePathsEnabled = true;
+            } catch (ServiceConfigurationError e) {
+                // Another provider failed, perhaps on a full heap. The URLs work all the same.
+            }
         }
-
-        static <T> T enabledFor(T urls) {
-            return urls;
-        }
+        return urls;
     }
 
     @Override
     public URL findResource(String name) {
         URL found = super.findResource(name);
-        return found == null ? null : Paths.enabledFor(found);
+        return found == null ? null : enablingPaths(found);
     }
 
     @Override
     public Enumeration<URL> findResources(String name) throws IOException {
         Enumeration<URL> found = super.findResources(name);
-        return found.hasMoreElements() ? Paths.enabledFor(found) : found;
+        return found.hasMoreElements() ? enablingPaths(found) : found;
     }
 
     @Override
     public URL[] getURLs() {
-        return Paths.enabledFor(super.getURLs());
+        return enablingPaths(super.getURLs());
     }
 
     @Override
@@ -132,7 +137,7 @@ public class RoutedLoader extends SourceLoader {
 
     @Override
     Class<?> fromParent(String name, boolean isLast) {
-        return classOrNull(getParent(), name);
+        return classOrNull(parentLoader, name);
     }
 
     /** Rust calls this for the JDK and the peers. */
@@ -142,7 +147,7 @@ public class RoutedLoader extends SourceLoader {
     }
 
     private ClassLoader delegate(int step) {
-        return step == JDK ? PLATFORM : step == PARENT ? getParent() : peers[step];
+        return step == JDK ? PLATFORM : step == PARENT ? parentLoader : peers[step];
     }
 
     /** The platform loader also answers for the application's own modules. */
@@ -162,7 +167,7 @@ public class RoutedLoader extends SourceLoader {
             return builtinClassOrNull(loader, name);
         }
         try {
-            return loader != null ? loader.loadClass(name) : Class.forName(name, false, null);
+            return load(loader, name);
         } catch (ClassNotFoundException e) {
             return null;
         }

@@ -9,6 +9,8 @@ import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.security.CodeSigner;
 import java.security.CodeSource;
+import java.security.Permission;
+import java.security.Permissions;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +27,9 @@ public class SourceLoader extends URLClassLoader {
         registerAsParallelCapable();
     }
 
+    /** A security manager may forbid {@link #getParent} while the application is on the stack. */
+    final ClassLoader parentLoader;
+
     private final Mount mount;
     private volatile ProtectionDomain[] domains = new ProtectionDomain[0];
     /** Whether the application has added URLs, which the superclass serves after our roots. */
@@ -32,6 +37,7 @@ public class SourceLoader extends URLClassLoader {
 
     SourceLoader(ClassLoader parent, long id, String[] rootUrls) throws MalformedURLException {
         super(new URL[0], parent);
+        parentLoader = parent;
         mount = new Mount(id, rootUrls);
     }
 
@@ -81,7 +87,7 @@ public class SourceLoader extends URLClassLoader {
     @Override
     public InputStream getResourceAsStream(String name) {
         boolean inherited =
-                parentMayHave(name) && (getParent() == null || getParent().getResource(name) != null);
+                parentMayHave(name) && (parentLoader == null || parentLoader.getResource(name) != null);
         Resource found = inherited ? null : first(name);
         if (found == null || found.isDirectory()) {
             return inherited || extended || found != null ? super.getResourceAsStream(name) : null;
@@ -121,13 +127,33 @@ public class SourceLoader extends URLClassLoader {
         super.close();
     }
 
+    /** Asks a loader, or with null the bootstrap loader. */
+    static Class<?> load(ClassLoader loader, String name) throws ClassNotFoundException {
+        if (loader != null) {
+            return loader.loadClass(name);
+        }
+        return System.getSecurityManager() == null
+                ? Class.forName(name, false, null)
+                : Privileged.bootClass(name);
+    }
+
+    /** Adds what this loader permits any class from a root. */
+    void addUsualPermissions(Permissions permissions, CodeSource source) {
+        // Reading its own JAR or directory. For any other URL, the superclass could permit all.
+        if (System.getSecurityManager() != null
+                && source.getLocation().getProtocol().equals("file")) {
+            for (Permission usual : Collections.list(super.getPermissions(source).elements())) {
+                permissions.add(usual);
+            }
+        }
+    }
+
     // Rust calls the rest.
 
     /** With {@code isLast}, the parent's own exception serves, since making one is slow. */
     Class<?> fromParent(String name, boolean isLast) throws ClassNotFoundException {
         try {
-            ClassLoader parent = getParent();
-            return parent != null ? parent.loadClass(name) : Class.forName(name, false, null);
+            return load(parentLoader, name);
         } catch (ClassNotFoundException e) {
             if (isLast && !extended) {
                 throw e;
@@ -142,8 +168,9 @@ public class SourceLoader extends URLClassLoader {
 
     private void addDomain(int index, int root, CodeSigner[] signers, String[] permissions) {
         CodeSource source = new CodeSource(mount.roots[root], signers);
-        ProtectionDomain domain =
-                new ProtectionDomain(source, Grants.of(permissions, getParent()), this, null);
+        Permissions granted = Grants.of(permissions, parentLoader);
+        addUsualPermissions(granted, source);
+        ProtectionDomain domain = new ProtectionDomain(source, granted, this, null);
         synchronized (mount) {
             ProtectionDomain[] grown = Arrays.copyOf(domains, Math.max(domains.length, index + 1));
             if (grown[index] == null) {

@@ -1,0 +1,54 @@
+//! Rust runs on Java's stacks, where an overflow is a crash and no `StackOverflowError`.
+
+use std::ops::Range;
+
+use super::{Fault, Outcome};
+
+/// HotSpot enters native code with only its guard pages (16 KiB) and shadow zone (80 KiB) left, and
+/// asks the same of each call back into Java.
+const FOR_A_READ: usize = 128 << 10;
+
+/// For work that initialises classes of the JDK, which an overflow would leave unusable for good.
+const FOR_SETTING_UP: usize = 192 << 10;
+
+/// Call it before work on a source. Java gets a `StackOverflowError` if the work might not fit.
+pub(crate) fn require_stack() -> Outcome<()> {
+    has(FOR_A_READ).then_some(()).ok_or(Fault::StackFull)
+}
+
+pub(super) fn has_room_to_set_up() -> bool {
+    has(FOR_SETTING_UP)
+}
+
+/// Half of the stack is always enough, so that the smallest threads still load classes.
+fn has(bytes: usize) -> bool {
+    thread_local!(static STACK: Option<Range<usize>> = this_threads_stack());
+    let marker = 0_u8;
+    let here = (&raw const marker).addr();
+    STACK.with(|stack| match stack {
+        Some(stack) if stack.contains(&here) => here - stack.start >= bytes.min(stack.len() / 2),
+        _ => true,
+    })
+}
+
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "asks the C library")]
+fn this_threads_stack() -> Option<Range<usize>> {
+    let mut attributes = std::mem::MaybeUninit::uninit();
+    let (mut lowest, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only after the first call has filled them.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
+            return None;
+        }
+        libc::pthread_attr_getstack(attributes.as_ptr(), &mut lowest, &mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    Some(lowest.addr()..lowest.addr() + size)
+}
+
+/// Elsewhere, HotSpot's shadow zone is all the room that is certain.
+#[cfg(not(target_os = "linux"))]
+fn this_threads_stack() -> Option<Range<usize>> {
+    None
+}
