@@ -165,12 +165,15 @@ pub fn files_of(jar: &Path) -> Vec<String> {
     files.map(|entry| entry.path).collect()
 }
 
+/// In a fixed random order, since no application loads its classes in the order of its JAR.
 pub fn class_names(jar: &Path) -> Vec<String> {
     let names = files_of(jar)
         .into_iter()
         .filter_map(|path| Some(path.strip_suffix(".class")?.replace('/', ".")));
     // Leaves out module-info, package-info and META-INF.
-    names.filter(|name| !name.contains('-')).collect()
+    let mut names = Vec::from_iter(names.filter(|name| !name.contains('-')));
+    fastrand::Rng::with_seed(1).shuffle(&mut names);
+    names
 }
 
 /// The class path of a large Spring application.

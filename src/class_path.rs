@@ -8,7 +8,7 @@ use tokio::sync::OnceCell;
 
 use crate::name::{VERSIONS, ancestors, directory_of};
 use crate::security::Grant;
-use crate::{ClassSource, Content, Entry, Result};
+use crate::{ClassSource, Content, Entry, Result, with_directories};
 
 /// `JarFile` reads versioned directories down to its base version.
 const LOWEST_RELEASE: u16 = 8;
@@ -28,7 +28,8 @@ pub struct Root {
 }
 
 impl Root {
-    /// A root that may supply any package, named after its location's last segment.
+    /// A root that may supply any package, named after its location's last segment. It has the
+    /// source's implied [directories](crate::Directories).
     pub fn new(source: Arc<dyn ClassSource>) -> Self {
         let last = source
             .location()
@@ -39,7 +40,7 @@ impl Root {
         let name = percent_encoding::percent_decode_str(last.unwrap_or_default());
         Self {
             name: name.decode_utf8_lossy().into_owned(),
-            source,
+            source: with_directories(source),
             grant: Grant::default(),
             plain_file: false,
         }

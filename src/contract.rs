@@ -5,7 +5,8 @@
 use futures_util::TryStreamExt;
 use futures_util::future::join_all;
 
-use crate::{ClassSource, Result};
+use crate::directories::WithDirectories;
+use crate::{ClassSource, Directories, Entry, ErrorKind, Result};
 
 /// The paths and bytes that a source under test must hold.
 pub fn files() -> Vec<(&'static str, Vec<u8>)> {
@@ -51,7 +52,8 @@ pub async fn check(source: &dyn ClassSource) -> Result<()> {
     for path in ABSENT {
         reports_absence_as_none(source, path).await?;
     }
-    lists_what_it_holds(source, &files).await;
+    has_its_directories(source).await?;
+    lists_what_it_holds(source, &files).await?;
     let overlapping = files.iter().cycle().take(4 * files.len());
     join_all(overlapping.map(|(path, bytes)| gives_exact_bytes(source, path, bytes)))
         .await
@@ -103,27 +105,55 @@ async fn reports_absence_as_none(source: &dyn ClassSource, path: &str) -> Result
     Ok(())
 }
 
-/// Listing is optional, but a list that is given must be complete.
-async fn lists_what_it_holds(source: &dyn ClassSource, files: &[(&str, Vec<u8>)]) {
-    let entries = source.entries().await.ok();
-    for (path, bytes) in files {
-        if let Some(entries) = &entries {
-            let sizes: Vec<_> = entries
-                .iter()
-                .filter(|e| e.path == *path)
-                .map(|e| e.size)
-                .collect();
-            assert_eq!(
-                sizes,
-                [bytes.len() as u64],
-                "entries() must list {path:?} once"
-            );
-        }
-        if let Some(mut paths) = source.paths() {
-            assert!(
-                paths.any(|listed| listed == *path),
-                "paths() must include {path:?}"
-            );
+/// Only a source that gives its paths is asked, since others need not know of directories.
+async fn has_its_directories(source: &dyn ClassSource) -> Result<()> {
+    let Some(paths) = source.paths().map(Vec::from_iter) else {
+        return Ok(());
+    };
+    let on_class_path = WithDirectories::new(source);
+    for path in ["p/", "p/q/"] {
+        if source.directories() != Directories::Own || paths.contains(&path) {
+            gives_exact_bytes(&on_class_path, path, &[]).await?;
         }
     }
+    for path in ["absent/", "top.txt/", "q/"] {
+        reports_absence_as_none(&on_class_path, path).await?;
+    }
+    Ok(())
+}
+
+/// Listing is optional, but a list that is given must be complete and true.
+async fn lists_what_it_holds(source: &dyn ClassSource, files: &[(&str, Vec<u8>)]) -> Result<()> {
+    let paths = source.paths().map(Vec::from_iter);
+    let entries = match source.entries().await {
+        Err(error) if paths.is_none() && error.kind() == ErrorKind::Usage => return Ok(()),
+        entries => entries?,
+    };
+    for (path, bytes) in files {
+        let listed = entries.iter().filter(|entry| entry.path == *path);
+        assert_eq!(
+            Vec::from_iter(listed.map(|entry| entry.size)),
+            [bytes.len() as u64],
+            "entries() must list {path:?} once"
+        );
+    }
+    for Entry { path, .. } in &entries {
+        assert!(
+            WithDirectories::new(source).entry(path).await?.is_some(),
+            "entry({path:?}) must find what entries() lists"
+        );
+    }
+    if let Some(paths) = paths {
+        let listed = entries.iter().map(|entry| &*entry.path).collect();
+        let [paths, listed] = [paths, listed].map(|mut all| {
+            all.retain(|path| !path.ends_with('/'));
+            all.sort_unstable();
+            all
+        });
+        assert_eq!(
+            paths, listed,
+            "paths() and entries() must list the same files"
+        );
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::Setting;
-use crate::link::LinkageError;
+use crate::linkage_error::LinkageError;
 use crate::text::Printable;
 
 /// The result of a classvault operation.

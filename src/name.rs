@@ -14,15 +14,6 @@ pub fn package_of(name: &str) -> &str {
     name.rsplit_once('.').map_or("", |(package, _)| package)
 }
 
-/// Whether a package is the pattern, or with a final `.*`, the pattern's package or one below it.
-pub(crate) fn covers(pattern: &str, package: &str) -> bool {
-    let Some(top) = pattern.strip_suffix(".*") else {
-        return pattern == package;
-    };
-    let below = package.strip_prefix(top);
-    below.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
 /// The path of the entry that holds a class: `p/A.class` for `p.A`.
 pub fn class_file_path(name: &str) -> String {
     name.replace('.', "/") + ".class"

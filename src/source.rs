@@ -9,9 +9,8 @@ use futures_util::stream::{self, BoxStream};
 use jiff::Timestamp;
 use url::Url;
 
-use crate::security::Signers;
 use crate::text::redacted;
-use crate::{Error, ErrorKind, Manifest, Result};
+use crate::{Directories, Error, ErrorKind, Manifest, Result};
 
 /// An entry's bytes, in pieces. An item that is an error ends the stream.
 pub type ContentStream = BoxStream<'static, Result<Bytes>>;
@@ -56,20 +55,40 @@ pub trait ClassSource: Send + Sync {
         }))
     }
 
-    /// Lists the entries, each path once, in the source's own order.
+    /// Lists the entries, each path once, in the source's own order. By default it describes each
+    /// of its [`paths`](Self::paths) with [`entry`](Self::entry).
     async fn entries(&self) -> Result<Vec<Entry>> {
-        Err(Error::new(
-            ErrorKind::Usage,
-            redacted(self.location()),
-            "cannot list its entries",
-            "use a directory, a JAR or a vault here",
-        ))
+        let failure =
+            |kind, cause: &str, remedy| Error::new(kind, redacted(self.location()), cause, remedy);
+        let Some(paths) = self.paths().map(Vec::from_iter) else {
+            let remedy = "use a directory, a JAR, a vault or a source that gives its paths";
+            return Err(failure(ErrorKind::Usage, "cannot list its entries", remedy));
+        };
+        let mut entries = Vec::with_capacity(paths.len());
+        for path in paths {
+            let directory = || path.ends_with('/').then(|| Entry::directory(path));
+            entries.push(self.entry(path).await?.or_else(directory).ok_or_else(|| {
+                let cause = format!("lists {path}, but does not have it");
+                failure(
+                    ErrorKind::Damaged,
+                    &cause,
+                    "make its paths agree with its entries",
+                )
+            })?);
+        }
+        Ok(entries)
     }
 
     /// Every entry's path, if the set is known and never changes. With it, a class path asks this
-    /// source only for paths in directories that it has.
+    /// source only for paths in directories that it has, and it gets directories and a listing.
     fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {
         None
+    }
+
+    /// Which directories it has besides those that it serves itself. The default suits a source
+    /// that knows only files: package scanners need directories, so they follow from its paths.
+    fn directories(&self) -> Directories {
+        Directories::ImpliedWithRoot
     }
 
     /// The manifest that seals and describes this source's packages and may make it multi-release.
@@ -79,22 +98,22 @@ pub trait ClassSource: Send + Sync {
     }
 }
 
-/// An entry's bytes, and who signed them.
+/// An entry's bytes, and who signed them. Only a `security::Attestor` can attach signers.
 #[derive(Debug, Clone)]
 pub struct Content {
-    bytes: Bytes,
-    signers: Signers,
+    pub(crate) bytes: Bytes,
+    #[cfg(feature = "loader")]
+    pub(crate) signers: crate::security::Signers,
 }
 
 impl Content {
     /// Bytes that nobody vouches for.
     pub fn unsigned(bytes: impl Into<Bytes>) -> Self {
-        Self::signed(bytes.into(), Signers::default())
-    }
-
-    /// Bytes that the caller has checked against what `signers` signed.
-    pub fn signed(bytes: Bytes, signers: Signers) -> Self {
-        Self { bytes, signers }
+        Self {
+            bytes: bytes.into(),
+            #[cfg(feature = "loader")]
+            signers: Default::default(),
+        }
     }
 
     /// The bytes.
@@ -105,11 +124,6 @@ impl Content {
     /// The bytes, without their signers.
     pub fn into_bytes(self) -> Bytes {
         self.bytes
-    }
-
-    /// The signers; none for unsigned bytes.
-    pub fn signers(&self) -> &Signers {
-        &self.signers
     }
 }
 
@@ -125,6 +139,14 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub(crate) fn directory(path: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            size: 0,
+            modified: None,
+        }
+    }
+
     /// Whether the entry is a directory.
     pub fn is_directory(&self) -> bool {
         self.path.is_empty() || self.path.ends_with('/')

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use classvault::{Bytes, ClassSource, Content, Entry, Result, Url, async_trait};
+use classvault::{Bytes, ClassSource, Content, Result, Url, async_trait};
 
 /// A fixed set of unsigned entries, such as generated classes.
 pub struct MemorySource {
@@ -34,15 +34,6 @@ impl ClassSource for MemorySource {
 
     async fn read(&self, path: &str) -> Result<Option<Content>> {
         Ok(self.entries.get(path).cloned().map(Content::unsigned))
-    }
-
-    async fn entries(&self) -> Result<Vec<Entry>> {
-        let describe = |(path, bytes): (&String, &Bytes)| Entry {
-            path: path.clone(),
-            size: bytes.len() as u64,
-            modified: None,
-        };
-        Ok(self.entries.iter().map(describe).collect())
     }
 
     fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {

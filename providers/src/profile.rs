@@ -120,6 +120,10 @@ impl ClassSource for Watched {
         self.source.paths()
     }
 
+    fn directories(&self) -> classvault::Directories {
+        self.source.directories()
+    }
+
     async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {
         self.source.manifest().await
     }

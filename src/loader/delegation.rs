@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::name::{covers, directory_of};
+use crate::name::directory_of;
+use crate::pattern::covers;
 
 /// How a loader orders its parent and its own sources.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -9,14 +9,14 @@ use parking_lot::Mutex;
 use crate::{Admitted, Found};
 
 /// What the first task fetched, kept for the others until the class is defined.
-type Fetched = tokio::sync::Mutex<Option<Found<Admitted>>>;
+type AdmittedSlot = tokio::sync::Mutex<Option<Found<Admitted>>>;
 
 #[derive(Default)]
 pub(super) struct Fetches(Mutex<HashMap<String, Entry>>);
 
 #[derive(Default)]
 struct Entry {
-    fetched: Arc<Fetched>,
+    fetched: Arc<AdmittedSlot>,
     tasks: usize,
 }
 
@@ -24,7 +24,7 @@ struct Entry {
 pub(super) struct Share<'a> {
     fetches: &'a Fetches,
     name: &'a str,
-    pub fetched: Arc<Fetched>,
+    pub fetched: Arc<AdmittedSlot>,
 }
 
 impl Fetches {

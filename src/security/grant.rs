@@ -1,9 +1,8 @@
-use foldhash::HashSet;
-
-use super::Permissions;
-use crate::name::{ancestors, binary_name, covers, directory_of, package_of, unversioned};
-use crate::text::{matches_pattern, redacted};
-use crate::{ClassSource, Error, ErrorKind, Result};
+use super::{Permissions, SignaturePart};
+use crate::name::{binary_name, package_of, unversioned};
+use crate::pattern::{covers, matches_pattern};
+use crate::text::redacted;
+use crate::{ClassSource, Error, ErrorKind, Result, implied_directories};
 
 /// What describes a JAR and configures nothing. A final `*` stands for any text.
 const METADATA: [&str; 8] = [
@@ -16,7 +15,6 @@ const METADATA: [&str; 8] = [
     "META-INF/maven/*",
     "module-info.class",
 ];
-const SIGNATURE_EXTENSIONS: [&str; 4] = ["SF", "RSA", "DSA", "EC"];
 
 /// What an admitted source may do. By default it may supply anything, with no permissions.
 #[derive(Debug, Clone, Default)]
@@ -56,10 +54,7 @@ impl Grant {
         };
         let paths = Vec::from_iter(paths);
         // A directory with something in it stands or falls with that.
-        let filled: HashSet<_> = paths
-            .iter()
-            .flat_map(|path| ancestors(directory_of(path)))
-            .collect();
+        let filled = implied_directories(paths.iter().copied());
         let is_filled = |path: &str| path.strip_suffix('/').is_some_and(|it| filled.contains(it));
         let mut leaves = paths.iter().filter(|path| !is_filled(path));
         let verdict = leaves.try_for_each(|path| self.check_entry(path));
@@ -101,9 +96,7 @@ impl Grant {
 }
 
 fn is_metadata(path: &str) -> bool {
-    let extension = path.rsplit('.').next().unwrap_or_default();
-    METADATA.iter().any(|it| matches_pattern(it, path))
-        || (directory_of(path) == "META-INF" && SIGNATURE_EXTENSIONS.contains(&extension))
+    METADATA.iter().any(|it| matches_pattern(it, path)) || SignaturePart::of(path).is_some()
 }
 
 #[cfg(test)]

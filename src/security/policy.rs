@@ -13,6 +13,7 @@ use super::{Certificate, Grant, Permissions};
 use crate::name::is_binary_name;
 use crate::{Error, ErrorKind, Result};
 
+const PEM_START: &str = "-----BEGIN ";
 const REMEDY: &str = "correct the trust policy";
 
 /// An unknown key is an error, because a misspelt limit would be no limit.
@@ -26,10 +27,10 @@ struct Policy {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Entry {
-    certificates: Option<Vec<PathBuf>>,
-    authorities: Option<Vec<PathBuf>>,
+    certificates: Option<Vec<String>>,
+    authorities: Option<Vec<String>>,
     subject: Option<String>,
-    timestamp_authorities: Option<Vec<PathBuf>>,
+    timestamp_authorities: Option<Vec<String>>,
     vaults: Option<Vec<String>>,
     packages: Option<Vec<String>>,
     resources: Option<Vec<String>>,
@@ -39,10 +40,22 @@ struct Entry {
     permissions: Permissions,
 }
 
-/// The rules of the policy at `path`. There is at least one.
-pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Rule>> {
-    let unusable =
-        |cause: String, remedy| Error::new(ErrorKind::Usage, path.display(), cause, remedy);
+/// Whether a file is meant as a policy, even a faulty one or one in another encoding: it has a
+/// signer's table, or PEM text that may lie within a TOML string.
+pub(super) fn is_meant(bytes: &[u8]) -> bool {
+    let quotes_pem = |line: &str| {
+        let before = line.rsplit_once(PEM_START);
+        before.is_some_and(|(before, _)| before.contains(['"', '\'']))
+    };
+    let text = String::from_utf8_lossy(bytes);
+    text.contains("[[signer]]")
+        || text.contains(PEM_START) && ["\"\"\"", "'''"].iter().any(|it| text.contains(it))
+        || text.lines().any(quotes_pem)
+}
+
+/// The rules of a policy, whose paths are relative to `folder`. There is at least one.
+pub(super) fn parse(text: &str, origin: &str, folder: Option<&Path>) -> Result<Vec<Rule>> {
+    let unusable = |cause: String, remedy| Error::new(ErrorKind::Usage, origin, cause, remedy);
     let remedy = "give a certificate, a truststore or a policy with [[signer]] tables";
     let policy: Policy = toml::from_str(text).map_err(|error| {
         let before = text.get(..error.span().map_or(0, |span| span.start));
@@ -60,17 +73,15 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Rule>> {
     if policy.signer.is_empty() {
         return Err(unusable("names no signer".into(), remedy));
     }
-    let folder = path.parent().unwrap_or(path);
     let rules = (1..).zip(policy.signer).map(|(number, entry)| {
-        let within =
-            |error: Error| error.within(format_args!("{}: signer {number}", path.display()));
+        let within = |error: Error| error.within(format_args!("{origin}: signer {number}"));
         entry.into_rule(folder).map_err(within)
     });
     rules.collect()
 }
 
 impl Entry {
-    fn into_rule(self, folder: &Path) -> Result<Rule> {
+    fn into_rule(self, folder: Option<&Path>) -> Result<Rule> {
         let is_pattern =
             |it: &&String| it.is_empty() || is_package(it.strip_suffix(".*").unwrap_or(it));
         if let Some(bad) = self.packages.iter().flatten().find(|it| !is_pattern(it)) {
@@ -101,11 +112,9 @@ impl Entry {
         })
     }
 
-    fn party(&self, folder: &Path) -> Result<Party> {
-        let read = |files: &[PathBuf], keep: fn(Vec<Certificate>) -> Vec<Certificate>| {
-            let each = files
-                .iter()
-                .map(|it| Certificate::read_all(&folder.join(it)));
+    fn party(&self, folder: Option<&Path>) -> Result<Party> {
+        let read = |files: &[String], keep: fn(Vec<Certificate>) -> Vec<Certificate>| {
+            let each = files.iter().map(|it| certificates(it, folder));
             let all: Result<Vec<_>> = each.map(|found| found.map(keep)).collect();
             all.map(|all| all.concat())
         };
@@ -122,7 +131,7 @@ impl Entry {
             })),
             (None, Some(_), None) => Err(mistake(
                 "authorities",
-                "needs a subject, or it would admit every customer of the authority",
+                "needs a subject, or it would admit every customer of the CA",
             )),
             _ => Err(mistake(
                 "certificates",
@@ -132,12 +141,33 @@ impl Entry {
     }
 }
 
+/// The certificates in PEM text, or in the file at a path.
+fn certificates(text: &str, folder: Option<&Path>) -> Result<Vec<Certificate>> {
+    if text.contains(PEM_START) {
+        return Certificate::parse_all(text.as_bytes(), "its PEM text");
+    }
+    Certificate::read_all(&resolve(text, folder)?)
+}
+
+fn resolve(path: &str, folder: Option<&Path>) -> Result<PathBuf> {
+    match folder {
+        Some(folder) => Ok(folder.join(path)),
+        None if Path::new(path).is_absolute() => Ok(path.into()),
+        None => Err(Error::new(
+            ErrorKind::Usage,
+            path,
+            "is a relative path, in a policy that lies in no folder",
+            "give an absolute path, or put the certificate's PEM text in its place",
+        )),
+    }
+}
+
 fn is_package(name: &str) -> bool {
     is_binary_name(name) && !name.contains(['*', ' '])
 }
 
 /// A URL, or a path relative to the policy. Local files are known by their real paths.
-fn location(text: &str, folder: &Path) -> Result<Url> {
+fn location(text: &str, folder: Option<&Path>) -> Result<Url> {
     let bad = || {
         mistake(
             "locations",
@@ -149,7 +179,7 @@ fn location(text: &str, folder: &Path) -> Result<Url> {
         Ok(url) if url.scheme() == "file" => url.to_file_path().map_err(|()| bad())?,
         Ok(url) if url.has_host() && url.query().is_none() => return Ok(url),
         _ if text.contains("://") => return Err(bad()),
-        _ => folder.join(text),
+        _ => resolve(text, folder)?,
     };
     let real = path.canonicalize().or_else(|_| std::path::absolute(&path));
     Url::from_file_path(real.map_err(|error| Error::io(&path, error))?).map_err(|()| bad())

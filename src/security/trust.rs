@@ -2,14 +2,13 @@ use std::fmt;
 use std::path::Path;
 
 use der::oid::db::rfc5280::ID_KP_TIME_STAMPING;
-use memchr::memmem;
 use url::Url;
 use zeroize::Zeroizing;
 
 use super::rule::{Party, Rule};
 use super::{Certificate, FileKind, Grant, Signer, keystore, policy, wrong_file};
 use crate::limits::MAX_CREDENTIAL_FILE_BYTES;
-use crate::text::{decode, read_small_file, redacted};
+use crate::text::{check_size, decode, read_small_file, redacted};
 use crate::{Error, ErrorKind, Result, Setting};
 
 /// The environment variable in which [`Trust::add_file`] finds a truststore's password.
@@ -20,6 +19,8 @@ pub const TRUSTSTORE_PASSWORD_VARIABLE: &str = "CLASSVAULT_TRUSTSTORE_PASSWORD";
 pub struct Trust {
     /// The rules of each file, in the order given.
     files: Vec<Vec<Rule>>,
+    /// A file that is left with no signer's certificate, for refusals to name.
+    trusting_nobody: Option<String>,
 }
 
 /// What a signer asks to supply.
@@ -31,7 +32,7 @@ pub struct TrustRequest<'a> {
     pub vault: Option<(&'a str, u64)>,
 }
 
-/// Without the location's login and query.
+/// Without the location's credentials and query.
 impl fmt::Debug for TrustRequest<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
@@ -54,27 +55,52 @@ impl Trust {
     /// As [`add_file`](Self::add_file), with the password for a truststore given.
     pub fn add_file_with_password(&mut self, path: &Path, password: Option<&str>) -> Result<()> {
         let bytes = read_small_file(path, MAX_CREDENTIAL_FILE_BYTES)?;
+        self.add(&bytes, &path.display().to_string(), password, path.parent())
+    }
+
+    /// Trusts what the content of such a file names. Errors name `origin`. A policy has no folder
+    /// here, so it must hold its certificates as PEM text, or name them by absolute paths.
+    pub fn add_bytes(
+        &mut self,
+        bytes: &[u8],
+        origin: impl fmt::Display,
+        password: Option<&str>,
+    ) -> Result<()> {
+        check_size(bytes, MAX_CREDENTIAL_FILE_BYTES, &origin)?;
+        self.add(bytes, &origin.to_string(), password, None)
+    }
+
+    fn add(
+        &mut self,
+        bytes: &[u8],
+        origin: &str,
+        password: Option<&str>,
+        folder: Option<&Path>,
+    ) -> Result<()> {
         // They may be unrelated publishers, so each is a party of its own.
         let pinned = |all| {
             let each = leaves(all).into_iter().map(|it| Party::Pinned(vec![it]));
             each.map(Rule::unlimited).collect()
         };
-        let rules = match FileKind::of(&bytes) {
-            FileKind::Certificate => pinned(Certificate::parse_all(&bytes, path.display())?),
-            FileKind::Keystore | FileKind::JksKeystore => {
-                pinned(keystore::trusted_certificates(&bytes, password, path)?)
-            }
-            // A policy in another encoding gets the message that says so.
-            kind if kind == FileKind::OtherText
-                || memmem::find(&bytes, b"[[signer]]").is_some() =>
-            {
-                policy::parse(decode(&bytes, path.display())?, path)?
-            }
-            _ => {
-                let remedy = "give the signer's certificate, a truststore or a trust policy";
-                return Err(wrong_file(path.display(), &bytes, remedy));
-            }
-        };
+        let rules =
+            match FileKind::of(bytes) {
+                FileKind::Keystore | FileKind::JksKeystore => pinned(
+                    keystore::trusted_certificates(bytes, password, origin.as_ref())?,
+                ),
+                // Before certificates, since a policy that passed for those in it would lose its limits.
+                kind if kind == FileKind::OtherText || policy::is_meant(bytes) => {
+                    policy::parse(decode(bytes, origin)?, origin, folder)?
+                }
+                FileKind::Certificate => pinned(Certificate::parse_all(bytes, origin)?),
+                _ => {
+                    let remedy = "give the signer's certificate, a truststore or a trust policy";
+                    return Err(wrong_file(origin, bytes, remedy));
+                }
+            };
+        let is_nobody = |rule: &Rule| matches!(&rule.party, Party::Pinned(it) if it.is_empty());
+        if rules.iter().all(is_nobody) {
+            self.trusting_nobody = Some(origin.to_owned());
+        }
         self.files.push(rules);
         Ok(())
     }
@@ -119,7 +145,13 @@ impl Trust {
             } else {
                 "get the publisher's certificate from the publisher, and trust it"
             };
-            refuse("who is not trusted", remedy).with_setting(Setting::Trust)
+            let why = match &self.trusting_nobody {
+                Some(file) => &format!(
+                    "who is not trusted: {file} has no signer's certificate, and one for timestamping does not count"
+                ),
+                None => "who is not trusted",
+            };
+            refuse(why, remedy).with_setting(Setting::Trust)
         }))
     }
 
@@ -162,7 +194,7 @@ impl Trust {
 }
 
 /// A file's certificates without those that came along with a signer's: the CAs of another one's
-/// chain, and the timestamp authority that `keytool -printcert -jarfile` prints too.
+/// chain, and the timestamping certificate that `keytool -printcert -jarfile` prints too.
 pub(super) fn leaves(all: Vec<Certificate>) -> Vec<Certificate> {
     let issued: Vec<_> = all.iter().filter(|it| !it.names_as_issuer(it)).collect();
     let is_leaf = |it: &&Certificate| {

@@ -36,6 +36,42 @@ fn a_certificate_is_read_as_people_save_it() {
 }
 
 #[test]
+fn a_policy_may_hold_its_certificate_and_keeps_its_limits() {
+    let pem = fs::read_to_string(certificate("rsa")).unwrap();
+    let leaf = &Certificate::parse_all(pem.as_bytes(), "rsa").unwrap()[0];
+    let vaults_under = |text: &str| {
+        let mut trust = Trust::default();
+        let added = trust.add_bytes(text.as_bytes(), "built in", None);
+        added.map(|()| ["a", "b"].map(|vault| trust.knows(leaf, vault)))
+    };
+    assert_eq!(vaults_under(&pem).unwrap(), [true, true]);
+    for quoted in [
+        format!("'''\n{pem}'''"),
+        format!("'{}'", pem.replace('\n', "")),
+        format!("{pem:?}"),
+    ] {
+        let policy = |table| format!("{table}\ncertificates = [{quoted}]\nvaults = ['a']");
+        for table in ["[[signer]]", "[[ signer ]]"] {
+            assert_eq!(vaults_under(&policy(table)).unwrap(), [true, false]);
+        }
+        let misspelt = vaults_under(&policy("[[signers]]")).unwrap_err();
+        assert!(
+            misspelt
+                .to_string()
+                .starts_with("built in: is not a trust policy")
+        );
+    }
+    let relative = vaults_under("[[signer]]\ncertificates = ['Cargo.toml']").unwrap_err();
+    assert!(relative.reason().starts_with("is a relative path"));
+}
+
+#[test]
+fn a_file_with_only_a_timestamping_certificate_says_why_it_trusts_nobody() {
+    let why = "tsa.pem has no signer's certificate, and one for timestamping does not count";
+    verify(&Sandbox::default(), RSA_JAR, &certificate("tsa")).fails(3, why);
+}
+
+#[test]
 fn a_chain_file_does_not_pin_its_authorities() {
     let sandbox = Sandbox::default();
     let chain =

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use classvault::{ClassSource, ErrorKind, Url, contract};
+use classvault::{ClassPath, ClassSource, ErrorKind, Root, Url, contract};
 use classvault_providers::directory::Directory;
 use classvault_providers::jar::Jar;
+use classvault_providers::memory::MemorySource;
 use classvault_providers::open::Opener;
 use classvault_providers::transport::{LocalFile, MemoryFile};
 use classvault_test_support::{Run, Sandbox, zip};
@@ -35,15 +36,12 @@ async fn a_directory_and_its_jar_keep_the_contract() {
 }
 
 #[tokio::test]
-async fn a_stored_jar_inside_a_jar_in_memory_keeps_the_contract() {
+async fn a_stored_jar_in_memory_keeps_the_contract() {
     let location = Url::parse("https://me:secret@example.com/a.jar?token=secret#x").unwrap();
-    let bytes = zip([("lib/b.jar", zip(contract::files()))]);
-    let outer = Jar::open(Arc::new(MemoryFile::new(location, bytes)));
-    let outer = outer.await.unwrap();
-    assert_eq!(outer.location().as_str(), "https://example.com/a.jar");
-    let inner = outer.nested("lib/b.jar").await.unwrap().unwrap();
-    let inner = Jar::open(inner).await.unwrap();
-    contract::check(&inner).await.unwrap();
+    let file = MemoryFile::new(location, zip(contract::files()));
+    let jar = Jar::open(Arc::new(file)).await.unwrap();
+    assert_eq!(jar.location().as_str(), "https://example.com/a.jar");
+    contract::check(&jar).await.unwrap();
 }
 
 #[tokio::test]
@@ -203,4 +201,23 @@ async fn input_past_a_limit_is_refused() {
             ErrorKind::OverLimit
         );
     }
+}
+
+#[tokio::test]
+async fn a_source_that_knows_only_files_has_directories_on_a_class_path_and_a_jar_does_not() {
+    let location = Url::parse("memory:/a").unwrap();
+    let found = async |source: Arc<dyn ClassSource>| {
+        let class_path = ClassPath::new(vec![Root::new(source)], 17);
+        let mut found = Vec::new();
+        for path in ["", "p", "p/q/", "q"] {
+            let entries = class_path.find(path, 1).await.unwrap();
+            found.extend(entries.into_iter().map(|it| it.item.path));
+        }
+        found
+    };
+    let files = MemorySource::new(location.clone(), contract::files());
+    assert_eq!(found(Arc::new(files)).await, ["", "p/", "p/q/"]);
+    let file = MemoryFile::new(location, zip(contract::files()));
+    let jar = Jar::open(Arc::new(file)).await.unwrap();
+    assert_eq!(found(Arc::new(jar)).await, [""; 0]);
 }

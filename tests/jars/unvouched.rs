@@ -116,9 +116,13 @@ async fn no_changed_byte_of_a_signature_block_vouches_for_other_content() {
     let read = async |path| jar.read(path).await.unwrap().unwrap().into_bytes();
     let (block, signed) = (read("META-INF/A.RSA").await, read("META-INF/A.SF").await);
     let verify = |block: &[u8], signed: &[u8]| SignatureBlock::parse(block)?.verify(signed);
-    let signers = verify(&block, &signed).unwrap();
+    let attestor = verify(&block, &signed).unwrap();
     assert_eq!(
-        signers[0].timestamp().unwrap().time().to_string(),
+        attestor.signers()[0]
+            .timestamp()
+            .unwrap()
+            .time()
+            .to_string(),
         "2015-06-01T00:00:00Z"
     );
     let mut random = fastrand::Rng::with_seed(1);

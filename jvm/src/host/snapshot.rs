@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use classvault::limits::plugin::MAX_PLUGIN_BYTES;
-use classvault::name::{ancestors, directory_of};
 use classvault::text::redacted;
 use classvault::{
-    ClassSource, Content, Entry, Error, ErrorKind, Manifest, Result, Root, Url, async_trait,
+    ClassSource, Content, Directories, Entry, Error, ErrorKind, Manifest, Result, Root, Url,
+    async_trait, with_directories,
 };
 use classvault_providers::vault::{Block, BlockStore, Checked, Release};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use pollster::block_on;
 use rayon::prelude::*;
 
@@ -47,7 +47,7 @@ pub(super) async fn copy_roots(location: &Url, roots: Vec<Root>) -> Result<(Vec<
         size = sizes.fold(size, u64::saturating_add);
         check_size(location, size)?;
         copies.push(Root {
-            source: Arc::new(Entries::copy(&*root.source, entries).await?),
+            source: with_directories(Arc::new(Entries::copy(&*root.source, entries).await?)),
             plain_file: false,
             ..root
         });
@@ -73,8 +73,6 @@ struct Entries {
     manifest: Option<Arc<Manifest>>,
     entries: Vec<(Entry, Content)>,
     positions: HashMap<String, usize>,
-    /// Package scanners need these, whether or not they have entries.
-    directories: HashSet<String>,
 }
 
 impl Entries {
@@ -98,16 +96,10 @@ impl Entries {
         };
         let entries: Vec<_> = entries.into_par_iter().map(read).collect::<Result<_>>()?;
         let paths = || entries.iter().map(|(entry, _)| entry.path.as_str());
-        let mut directories = HashSet::default();
-        for path in paths() {
-            // A directory that is already there came with its ancestors.
-            ancestors(directory_of(path)).all(|directory| directories.insert(directory));
-        }
         Ok(Self {
             location: source.location().clone(),
             manifest: source.manifest().await?,
             positions: paths().map(String::from).zip(0..).collect(),
-            directories: directories.iter().map(|it| format!("{it}/")).collect(),
             entries,
         })
     }
@@ -124,21 +116,11 @@ impl ClassSource for Entries {
     }
 
     async fn read(&self, path: &str) -> Result<Option<Content>> {
-        let implied = || (self.directories.contains(path)).then(|| Content::unsigned(Vec::new()));
-        let listed = self.get(path).map(|(_, content)| content.clone());
-        Ok(listed.or_else(implied))
+        Ok(self.get(path).map(|(_, content)| content.clone()))
     }
 
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
-        let implied = || {
-            self.directories.get(path).map(|path| Entry {
-                path: path.clone(),
-                size: 0,
-                modified: None,
-            })
-        };
-        let listed = self.get(path).map(|(entry, _)| entry.clone());
-        Ok(listed.or_else(implied))
+        Ok(self.get(path).map(|(entry, _)| entry.clone()))
     }
 
     async fn entries(&self) -> Result<Vec<Entry>> {
@@ -147,6 +129,10 @@ impl ClassSource for Entries {
 
     fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {
         Some(Box::new(self.entries.iter().map(|(it, _)| &*it.path)))
+    }
+
+    fn directories(&self) -> Directories {
+        Directories::Implied
     }
 
     async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {

@@ -2,11 +2,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use classvault::limits::jar::MAX_CHECKSUM_LIST_BYTES;
-use classvault::name::{ancestors, directory_of};
 use classvault::security::DigestAlgorithm::Sha256;
 use classvault::text::{decode, redacted};
 use classvault::{
-    Bytes, ClassSource, Content, ContentStream, Entry, Error, ErrorKind, Result, Url, async_trait,
+    ClassSource, Content, ContentStream, Entry, Error, ErrorKind, Result, Url, async_trait,
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
 
@@ -21,8 +20,7 @@ const AT_ONCE: usize = 8;
 /// listed file that is missing or changed is an error.
 pub struct Pinned {
     source: Arc<dyn ClassSource>,
-    /// The files, and without a digest the directories that they are in.
-    digests: BTreeMap<String, Option<[u8; 32]>>,
+    digests: BTreeMap<String, [u8; 32]>,
 }
 
 impl Pinned {
@@ -67,7 +65,7 @@ impl Pinned {
 }
 
 /// The error is the number of a bad line.
-fn parse(text: &str) -> Result<BTreeMap<String, Option<[u8; 32]>>, usize> {
+fn parse(text: &str) -> Result<BTreeMap<String, [u8; 32]>, usize> {
     let mut digests = BTreeMap::new();
     for (number, line) in (1_usize..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let line = line.trim_ascii();
@@ -79,15 +77,7 @@ fn parse(text: &str) -> Result<BTreeMap<String, Option<[u8; 32]>>, usize> {
         if path == LIST {
             continue;
         }
-        for directory in ancestors(directory_of(&path)) {
-            if digests.insert(format!("{directory}/"), None).is_some() {
-                break;
-            }
-        }
-        if digests
-            .insert(path, Some(digest))
-            .is_some_and(|it| it != Some(digest))
-        {
+        if digests.insert(path, digest).is_some_and(|it| it != digest) {
             return Err(number);
         }
     }
@@ -126,11 +116,8 @@ impl ClassSource for Pinned {
     }
 
     async fn read(&self, path: &str) -> Result<Option<Content>> {
-        let Some(Some(digest)) = self.digests.get(path) else {
-            return Ok(self
-                .digests
-                .get(path)
-                .map(|_| Content::unsigned(Bytes::new())));
+        let Some(digest) = self.digests.get(path) else {
+            return Ok(None);
         };
         let content = self.source.read(path).await?;
         let content = content.ok_or_else(|| self.missing(path))?;
@@ -139,21 +126,17 @@ impl ClassSource for Pinned {
     }
 
     async fn stream(&self, path: &str) -> Result<Option<ContentStream>> {
-        let Some(Some(digest)) = self.digests.get(path) else {
-            return Ok(self.digests.get(path).map(|_| stream::empty().boxed()));
+        let Some(digest) = self.digests.get(path) else {
+            return Ok(None);
         };
         let stream = Self::expect(digest).stream(&*self.source, path).await?;
         stream.ok_or_else(|| self.missing(path)).map(Some)
     }
 
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
-        let Some(Some(_)) = self.digests.get(path) else {
-            return Ok(self.digests.get(path).map(|_| Entry {
-                path: path.to_owned(),
-                size: 0,
-                modified: None,
-            }));
-        };
+        if !self.digests.contains_key(path) {
+            return Ok(None);
+        }
         let entry = self.source.entry(path).await?;
         entry.ok_or_else(|| self.missing(path)).map(Some)
     }
@@ -183,7 +166,7 @@ mod tests {
             "{digest}  ./p/a b \r\n\r\n{digest} *c\n\\{digest}  d\\\\n\\n\n{digest}  {LIST}"
         );
         let paths = Vec::from_iter(parse(&text).unwrap().into_keys());
-        assert_eq!(paths, ["c", "d\\n\n", "p/", "p/a b"]);
+        assert_eq!(paths, ["c", "d\\n\n", "p/a b"]);
     }
 
     #[test]

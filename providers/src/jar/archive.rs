@@ -3,24 +3,24 @@ use std::sync::Arc;
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
 use classvault::text::redacted;
 use classvault::{
-    ClassSource, Content, ContentStream, Entry, Error, MANIFEST_PATH, Manifest, Result, Url,
-    async_trait,
+    ClassSource, Content, ContentStream, Directories, Entry, Error, MANIFEST_PATH, Manifest,
+    Result, Url, async_trait,
 };
 use futures_util::{StreamExt, stream};
 use tokio::sync::OnceCell;
 
 use super::data::Data;
 use super::index::{Index, Record};
-use super::{ReadAhead, Signed, central_directory};
+use super::{Signed, central_directory};
 use crate::directory::{PIECE_BYTES, too_large};
-use crate::location::{inside, without_secrets};
-use crate::transport::{MemoryFile, ReadAt, Slice};
+use crate::location::without_secrets;
+use crate::transport::ReadAt;
 
 /// A JAR or other ZIP archive. It ignores signatures, so all its entries are unsigned.
 pub struct Jar {
     file: Arc<dyn ReadAt>,
     location: Url,
-    pub(super) index: Index,
+    index: Index,
     manifest: OnceCell<Arc<Manifest>>,
 }
 
@@ -35,21 +35,6 @@ impl Jar {
         })
     }
 
-    /// An entry as a file of its own, for a JAR inside this one. A stored entry is read in place,
-    /// and a compressed one into memory.
-    pub async fn nested(&self, path: &str) -> Result<Option<Arc<dyn ReadAt>>> {
-        let Some(data) = self.data(path) else {
-            return Ok(None);
-        };
-        let location = inside(&self.location, path);
-        Ok(Some(if data.is_deflated()? {
-            Arc::new(MemoryFile::new(location, self.whole(&data).await?))
-        } else {
-            let range = data.range().await?;
-            Arc::new(Slice::new(self.file.clone(), range, location)?)
-        }))
-    }
-
     /// This JAR with its signatures checked [as the JDK does](Signed::as_the_jdk).
     pub async fn checked(self) -> Result<Arc<dyn ClassSource>> {
         let jar = Arc::new(self);
@@ -57,12 +42,10 @@ impl Jar {
         let is_merged = jar
             .duplicates()
             .any(|it| it.eq_ignore_ascii_case(MANIFEST_PATH));
-        let checked = if is_merged {
-            jar.clone()
-        } else {
-            Signed::as_the_jdk(jar.clone()).await?
-        };
-        Ok(Arc::new(ReadAhead::new(jar, checked)))
+        if is_merged {
+            return Ok(jar);
+        }
+        Signed::as_the_jdk(jar).await
     }
 
     /// The paths that several entries have. The last entry of each is the one served.
@@ -127,6 +110,11 @@ impl ClassSource for Jar {
 
     fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {
         Some(Box::new(self.index.iter().map(|(path, _)| path)))
+    }
+
+    /// `URLClassLoader` finds only the directories that a JAR has entries for.
+    fn directories(&self) -> Directories {
+        Directories::Own
     }
 
     async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {

@@ -23,13 +23,13 @@ pub(super) const LOCAL_HEADER_BYTES: u64 = 30;
 
 /// The parts of a file fetched so far. rawzip reads synchronously, so a read outside them fails
 /// and is noted; the caller fetches that range and lets rawzip start again.
-struct Fetched {
+struct PartialFile {
     size: u64,
     parts: Vec<(u64, Bytes)>,
     wanted: Mutex<Option<Range<u64>>>,
 }
 
-impl Fetched {
+impl PartialFile {
     async fn fetch(&mut self, file: &dyn ReadAt, range: Range<u64>) -> Result<()> {
         let part = (range.start, file.read_at(range).await?);
         self.parts.insert(0, part);
@@ -37,7 +37,7 @@ impl Fetched {
     }
 }
 
-impl ReaderAt for Fetched {
+impl ReaderAt for PartialFile {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         if offset >= self.size {
             return Ok(0);
@@ -85,9 +85,9 @@ pub(super) async fn read(file: &dyn ReadAt) -> Result<Index> {
     Ok(index)
 }
 
-async fn locate(file: &dyn ReadAt) -> Result<ZipArchive<Fetched>> {
+async fn locate(file: &dyn ReadAt) -> Result<ZipArchive<PartialFile>> {
     let size = file.size();
-    let mut fetched = Fetched {
+    let mut fetched = PartialFile {
         size,
         parts: Vec::new(),
         wanted: Mutex::new(Some(size.saturating_sub(TAIL_BYTES)..size)),
@@ -115,7 +115,7 @@ async fn locate(file: &dyn ReadAt) -> Result<ZipArchive<Fetched>> {
     Err(damaged(file, cause))
 }
 
-fn index(archive: &ZipArchive<Fetched>, directory: Range<u64>) -> Result<Index, String> {
+fn index(archive: &ZipArchive<PartialFile>, directory: Range<u64>) -> Result<Index, String> {
     let length = (directory.end - directory.start) as usize;
     let mut buffer = vec![0; length.min(MAX_CENTRAL_DIRECTORY_RECORD_SIZE)];
     let mut records = archive.entries(&mut buffer);

@@ -78,12 +78,12 @@ impl Data<'_> {
     }
 
     /// Where the data lies in the file, as it is stored.
-    pub async fn range(&self) -> Result<Range<u64>> {
+    async fn range(&self) -> Result<Range<u64>> {
         Ok(self.read_header(0).await?.1)
     }
 
     /// Whether the data is compressed. Anything but DEFLATE is refused, as by the JDK.
-    pub fn is_deflated(&self) -> Result<bool> {
+    fn is_deflated(&self) -> Result<bool> {
         let Record {
             compressed_size,
             size,

@@ -116,25 +116,16 @@ impl Index {
     }
 
     pub fn get(&self, path: &str) -> Option<&Record> {
-        Some(&self.records[self.position(path)?])
-    }
-
-    pub fn position(&self, path: &str) -> Option<usize> {
         let at = self.by_name.find(self.hasher.hash_one(path), |at| {
             self.records[*at as usize].name(&self.names) == path
         })?;
-        Some(*at as usize)
-    }
-
-    /// The entry at a position, if it counts.
-    pub fn at(&self, position: usize) -> Option<(&str, &Record)> {
-        let record = self.records.get(position).filter(|it| !it.shadowed)?;
-        Some((record.name(&self.names), record))
+        Some(&self.records[*at as usize])
     }
 
     /// The entries that count, in the archive's order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Record)> {
-        (0..self.records.len()).filter_map(|position| self.at(position))
+        let counting = self.records.iter().filter(|record| !record.shadowed);
+        counting.map(|record| (record.name(&self.names), record))
     }
 
     /// The manifest's path: that of the last entry with its name in any letter case.

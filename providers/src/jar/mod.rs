@@ -1,6 +1,5 @@
 //! JARs as class sources, and their signatures.
 
-mod ahead;
 mod archive;
 mod central_directory;
 mod data;
@@ -9,7 +8,6 @@ mod index;
 mod signed;
 mod verify;
 
-pub(crate) use ahead::ReadAhead;
 pub use archive::Jar;
 pub use signed::Signed;
 pub use verify::verify;

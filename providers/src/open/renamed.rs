@@ -1,9 +1,7 @@
 use std::collections::BTreeMap;
-use std::ops::Bound;
 use std::sync::Arc;
 
 use classvault::{ClassSource, Content, ContentStream, Entry, Manifest, Result, Url, async_trait};
-use futures_util::{StreamExt, stream};
 
 /// Some of a source's entries, under other paths.
 pub(super) struct Renamed {
@@ -28,13 +26,6 @@ impl Renamed {
             entries: entries.into_iter().collect(),
         }
     }
-
-    /// Whether `path` is the root or a directory, with or without an entry of its own.
-    fn is_directory(&self, path: &str) -> bool {
-        let from = (Bound::Included(path), Bound::Unbounded);
-        let next = self.entries.range::<str, _>(from).next();
-        (path.is_empty() || path.ends_with('/')) && next.is_some_and(|(it, _)| it.starts_with(path))
-    }
 }
 
 fn describe((path, original): (&String, &Entry)) -> Entry {
@@ -52,7 +43,6 @@ impl ClassSource for Renamed {
 
     async fn read(&self, path: &str) -> Result<Option<Content>> {
         match self.entries.get(path) {
-            _ if self.is_directory(path) => Ok(Some(Content::unsigned(Vec::new()))),
             Some(original) => self.source.read(&original.path).await,
             None => Ok(None),
         }
@@ -60,22 +50,13 @@ impl ClassSource for Renamed {
 
     async fn stream(&self, path: &str) -> Result<Option<ContentStream>> {
         match self.entries.get(path) {
-            _ if self.is_directory(path) => Ok(Some(stream::empty().boxed())),
             Some(original) => self.source.stream(&original.path).await,
             None => Ok(None),
         }
     }
 
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
-        let implied = || {
-            self.is_directory(path).then(|| Entry {
-                path: path.to_owned(),
-                size: 0,
-                modified: None,
-            })
-        };
-        let listed = self.entries.get_key_value(path);
-        Ok(listed.map(describe).or_else(implied))
+        Ok(self.entries.get_key_value(path).map(describe))
     }
 
     async fn entries(&self) -> Result<Vec<Entry>> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use classvault::limits::jar::MAX_NESTED_JAR_BYTES;
+use classvault::security::SignaturePart;
 use classvault::text::{decode, redacted};
 use classvault::{Bytes, ClassSource, Entry, Error, ErrorKind, Manifest, Result, Root};
 use foldhash::{HashMap, HashSet};
@@ -91,7 +92,8 @@ impl Layout {
                 || LOADER_DIRECTORY.starts_with(path) && path.ends_with('/')
                 || path.starts_with("BOOT-INF/")
                 || path == PROVIDER_SERVICE && service_is_loaders
-                || is_signature_file(path)
+                // The outer signature covers other paths, so a JAR with it would not verify.
+                || SignaturePart::of(path).is_some()
         };
         let (mut outer, mut inner, mut web) = (Vec::new(), Vec::new(), Vec::new());
         for entry in entries {
@@ -133,19 +135,6 @@ fn names_only_the_loader(service_file: &[u8]) -> bool {
         .lines()
         .map(str::trim)
         .all(|line| line.is_empty() || line.starts_with('#') || line.starts_with(LOADER_PACKAGE))
-}
-
-/// The outer signature covers other paths, so a JAR with these entries would not verify.
-fn is_signature_file(path: &str) -> bool {
-    let name = path.strip_prefix("META-INF/");
-    let parts = name
-        .filter(|it| !it.contains('/'))
-        .and_then(|it| it.rsplit_once('.'));
-    parts.is_some_and(|(_, extension)| {
-        ["SF", "RSA", "DSA", "EC"]
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-    })
 }
 
 /// As in Boot's launcher, libraries that the index leaves out come first.

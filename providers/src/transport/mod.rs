@@ -2,7 +2,6 @@
 
 mod file;
 mod memory;
-mod slice;
 
 use std::ops::Range;
 
@@ -11,7 +10,6 @@ use classvault::{Bytes, Error, ErrorKind, Result, Url, async_trait};
 
 pub use file::LocalFile;
 pub use memory::MemoryFile;
-pub use slice::Slice;
 
 /// A file of known size that is read by range. It moves bytes and decides nothing.
 #[async_trait]

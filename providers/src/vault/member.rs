@@ -5,13 +5,12 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
-use classvault::name::{ancestors, directory_of};
-use classvault::security::Signers;
+use classvault::security::Attestor;
 use classvault::text::redacted;
 use classvault::{
-    Bytes, ClassSource, ContentStream, Entry, Error, ErrorKind, Manifest, Result, Url, async_trait,
+    Bytes, ClassSource, ContentStream, Directories, Entry, Error, ErrorKind, Manifest, Result, Url,
+    async_trait,
 };
-use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use hashbrown::HashTable;
@@ -26,16 +25,15 @@ pub(super) struct Member {
     content: Arc<Content>,
     position: usize,
     location: Url,
-    signers: Signers,
+    attestor: Attestor,
     /// Positions in the listing, by the hash of their path.
     by_path: HashTable<u32>,
     hasher: RandomState,
-    directories: OnceLock<HashSet<Box<str>>>,
     manifest: OnceLock<Result<Arc<Manifest>>>,
 }
 
 impl Member {
-    pub(super) fn new(content: Arc<Content>, position: usize, signers: Signers) -> Result<Self> {
+    pub(super) fn new(content: Arc<Content>, position: usize, attestor: Attestor) -> Result<Self> {
         let listed = &content.listing.members[position];
         let hasher = RandomState::default();
         let path = |position: &u32| listed.path(&listed.entries[*position as usize]);
@@ -55,10 +53,9 @@ impl Member {
             location: location::inside(&content.location, &listed.name),
             content,
             position,
-            signers,
+            attestor,
             by_path,
             hasher,
-            directories: OnceLock::new(),
             manifest: OnceLock::new(),
         })
     }
@@ -76,29 +73,9 @@ impl Member {
         found.map(entry)
     }
 
-    /// The range of the content that a path names. An implied directory is empty.
+    /// The range of the content that a path names.
     fn range(&self, path: &str) -> Option<Range<u64>> {
-        self.find(path)
-            .map(ListedEntry::range)
-            .or_else(|| self.implies(path).then_some(0..0))
-    }
-
-    /// Whether `path` is a directory with no entry of its own. Package scanners need those. The
-    /// empty path is the application's root: the first member, and those that were directories.
-    fn implies(&self, path: &str) -> bool {
-        let listed = self.listed();
-        let Some(directory) = path.strip_suffix('/') else {
-            return path.is_empty() && (self.position == 0 || listed.manifest.is_empty());
-        };
-        let directories = self.directories.get_or_init(|| {
-            let mut all = HashSet::<Box<str>>::default();
-            for entry in &listed.entries {
-                ancestors(directory_of(listed.path(entry)))
-                    .all(|inner| !all.contains(inner) && all.insert(inner.into()));
-            }
-            all
-        });
-        directories.contains(directory)
+        self.find(path).map(ListedEntry::range)
     }
 
     fn pieces(&self, range: Range<u64>) -> ContentStream {
@@ -170,10 +147,7 @@ impl ClassSource for Member {
         let Some(range) = self.range(path) else {
             return Ok(None);
         };
-        Ok(Some(classvault::Content::signed(
-            self.whole(path, range).await?,
-            self.signers.clone(),
-        )))
+        Ok(Some(self.attestor.attest(self.whole(path, range).await?)))
     }
 
     async fn stream(&self, path: &str) -> Result<Option<ContentStream>> {
@@ -188,17 +162,7 @@ impl ClassSource for Member {
     }
 
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
-        let implied = || {
-            self.implies(path).then(|| Entry {
-                path: path.to_owned(),
-                size: 0,
-                modified: None,
-            })
-        };
-        Ok(self
-            .find(path)
-            .map(|entry| self.listed().describe(entry))
-            .or_else(implied))
+        Ok(self.find(path).map(|entry| self.listed().describe(entry)))
     }
 
     async fn entries(&self) -> Result<Vec<Entry>> {
@@ -210,6 +174,15 @@ impl ClassSource for Member {
         Some(Box::new(
             listed.entries.iter().map(|entry| listed.path(entry)),
         ))
+    }
+
+    /// The application's root is the first member, and those that were directories.
+    fn directories(&self) -> Directories {
+        if self.position == 0 || self.listed().manifest.is_empty() {
+            Directories::ImpliedWithRoot
+        } else {
+            Directories::Implied
+        }
     }
 
     async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {

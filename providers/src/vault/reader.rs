@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use classvault::limits::vault::MAX_INDEX_BYTES;
-use classvault::security::{Signers, Trust};
+use classvault::security::Trust;
 use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Root, Setting, Url};
 use zeroize::Zeroizing;
@@ -52,17 +52,16 @@ impl Vault {
         keys: &Keyring,
     ) -> Result<Self> {
         let content = Arc::new(Content::open(release.signed_header(), store, keys).await?);
-        let signers = Signers::from_iter([release.signer().clone()]);
         let roots = content
             .listing
             .members
             .iter()
             .enumerate()
             .map(|(position, listed)| {
-                let member = Member::new(content.clone(), position, signers.clone())?;
+                let member = Member::new(content.clone(), position, release.attestor().clone())?;
                 release.grant().check_source(&member)?;
                 Ok(Root {
-                    source: Arc::new(member),
+                    source: classvault::with_directories(Arc::new(member)),
                     name: listed.name.clone(),
                     grant: release.grant().clone(),
                     plain_file: false,

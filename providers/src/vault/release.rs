@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use classvault::security::{Grant, Signer, Trust, TrustRequest};
+use classvault::security::{Attestor, Grant, Signer, Trust, TrustRequest};
 use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result, Url};
 use jiff::Timestamp;
@@ -97,8 +97,12 @@ impl SignedHeader {
     /// Checks the signature against the vault's own certificate. That proves who signed it, not
     /// that they are the publisher.
     pub fn signer(&self) -> Result<Signer> {
+        Ok(self.attestor()?.signers()[0].clone())
+    }
+
+    fn attestor(&self) -> Result<Attestor> {
         let (signed, signature) = self.bytes.split_at(self.signed_len);
-        Signer::verify(
+        Attestor::verify(
             self.header.chain.clone(),
             &signed_message(signed),
             signature,
@@ -131,10 +135,10 @@ impl SignedHeader {
                 "if you expect a vault, remove the # and what follows it",
             ));
         }
-        let signer = self.signer()?;
+        let attestor = self.attestor()?;
         let vault = Some((self.header.name.as_str(), self.header.serial));
         let grant = trust.admit(
-            &signer,
+            &attestor.signers()[0],
             TrustRequest {
                 location: &self.location,
                 vault,
@@ -142,7 +146,7 @@ impl SignedHeader {
         )?;
         Ok(Release {
             signed_header: self,
-            signer,
+            attestor,
             grant,
         })
     }
@@ -164,7 +168,7 @@ impl fmt::Debug for SignedHeader {
 #[derive(Debug, Clone)]
 pub struct Release {
     signed_header: SignedHeader,
-    signer: Signer,
+    attestor: Attestor,
     grant: Grant,
 }
 
@@ -181,7 +185,11 @@ impl Release {
 
     /// The signer.
     pub fn signer(&self) -> &Signer {
-        &self.signer
+        &self.attestor.signers()[0]
+    }
+
+    pub(super) fn attestor(&self) -> &Attestor {
+        &self.attestor
     }
 
     /// What the trust rules allow this release.

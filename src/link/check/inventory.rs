@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::problem::{Problem, problem_loading};
 use crate::link::Failure;
 use crate::name::{binary_name, class_file_path, package_of, unversioned};
+use crate::security::SignaturePart;
 use crate::{Class, ClassLoader, ErrorKind, Result};
 
 pub struct Inventory<'a> {
@@ -76,10 +77,7 @@ impl<'a> Inventory<'a> {
     /// packages that are split between signers or against a seal, and settles which side is refused
     /// before any workers race.
     pub async fn define_packages(&self) -> Result<Vec<Problem>> {
-        let is_signature_file = |path: &str| {
-            path.get(path.len().saturating_sub(3)..)
-                .is_some_and(|end| end.eq_ignore_ascii_case(".SF"))
-        };
+        let is_signature_file = |path: &str| SignaturePart::of(path).is_some();
         let roots = self.loader.class_path().roots().iter();
         let may_be_partly_signed: Vec<_> = roots
             .map(|root| {

@@ -6,7 +6,8 @@ use crate::classfile::descriptor::show_member;
 use crate::classfile::{Code, decode};
 use crate::link::budget::Budget;
 use crate::link::{Fault, Finding};
-use crate::text::{Printable, matches_pattern};
+use crate::pattern::matches_pattern;
+use crate::text::Printable;
 use crate::{Class, ErrorKind, Result};
 
 /// One place where linking fails. Problems sort by error and cause, so that like ones are adjacent.

@@ -7,7 +7,7 @@ mod timestamp;
 
 use der::oid::ObjectIdentifier;
 
-use super::{Certificate, Signer, Signers};
+use super::{Attestor, Certificate, Signer};
 use crate::limits::jar::MAX_BLOCK_SIGNERS;
 use crate::limits::vault::MAX_CHAIN_CERTIFICATES;
 use asn1::{CONTEXT, SEQUENCE, SET, Value, tagged};
@@ -54,7 +54,7 @@ impl<'a> SignatureBlock<'a> {
     }
 
     /// Those who signed `signed`. There is at least one.
-    pub fn verify(&self, signed: &[u8]) -> Result<Signers, Flaw> {
+    pub fn verify(&self, signed: &[u8]) -> Result<Attestor, Flaw> {
         let mut signers = Vec::new();
         for info in &self.infos {
             if let Some(signer) = info.verify(self, signed)? {
@@ -67,7 +67,7 @@ impl<'a> SignatureBlock<'a> {
         // The JDK looks at strength last, so even a weak signature must be a right one.
         match signers.iter().find_map(Signer::disabled_algorithm) {
             Some(weak) => Err(Flaw::Ignored(format!("uses {weak}, which is too weak"))),
-            None => Ok(signers.into_iter().collect()),
+            None => Ok(Attestor(signers.into_iter().collect())),
         }
     }
 

@@ -1,12 +1,11 @@
 //! What trust needs beyond the JDK's checks: nothing added, nothing removed, nothing passed over.
 
-use classvault::name::{ancestors, directory_of};
 use classvault::security::Signers;
-use classvault::{Entry, Result};
+use classvault::{Entry, Result, implied_directories};
 use foldhash::HashSet;
 
 use super::digests::{OF_ENTRY, has_strong, listed};
-use super::signatures::{Signatures, signers_of};
+use super::signatures::{Signatures, attestor_of};
 use crate::jar::expected::tampered;
 
 /// Checks that the signed files are exactly `entries`. Gives the signers who each vouch for all of
@@ -35,19 +34,15 @@ pub fn check(signatures: &Signatures, entries: &[Entry]) -> Result<Signers> {
             return Err(tampered(name, "was removed after signing"));
         }
     }
-    Ok(signers_of(covering))
+    Ok(attestor_of(covering).signers().clone())
 }
 
 /// The directories that files lie in, without their final slashes. No signature covers a JAR's own
 /// entries for directories: an added `a.xml/` would hide a later JAR's `a.xml`, and a removed `p/`
 /// would hide its classes from package scanners.
 pub fn directories(entries: &[Entry]) -> HashSet<Box<str>> {
-    let mut all = HashSet::<Box<str>>::default();
-    for file in entries.iter().filter(|entry| !entry.is_directory()) {
-        // A directory that is already there came with its ancestors.
-        ancestors(directory_of(&file.path)).all(|it| !all.contains(it) && all.insert(it.into()));
-    }
-    all
+    let files = entries.iter().filter(|entry| !entry.is_directory());
+    implied_directories(files.map(|file| &*file.path))
 }
 
 pub fn added(path: &str) -> classvault::Error {

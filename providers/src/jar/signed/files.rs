@@ -1,6 +1,7 @@
 //! The files in `META-INF` that make up signatures.
 
 use classvault::limits::jar::{MAX_MANIFEST_BYTES, MAX_SIGNATURE_FILES, MAX_SIGNATURE_FILES_BYTES};
+use classvault::security::SignaturePart;
 use classvault::text::redacted;
 use classvault::{Bytes, ClassSource, Error, ErrorKind, MANIFEST_PATH, Result};
 
@@ -12,16 +13,11 @@ pub enum Role {
 }
 
 impl Role {
-    /// As in the JDK, letter case does not matter and subdirectories do not count.
     pub fn of(path: &str) -> Option<Self> {
-        let (directory, name) = path.split_at_checked("META-INF/".len())?;
-        if !directory.eq_ignore_ascii_case("META-INF/") || name.contains('/') {
-            return None;
-        }
-        match &*name.rsplit_once('.')?.1.to_ascii_uppercase() {
-            "SF" => Some(Self::SignatureFile),
-            "RSA" | "DSA" | "EC" => Some(Self::Block),
-            _ => path
+        match SignaturePart::of(path) {
+            Some(SignaturePart::File) => Some(Self::SignatureFile),
+            Some(SignaturePart::Block) => Some(Self::Block),
+            None => path
                 .eq_ignore_ascii_case(MANIFEST_PATH)
                 .then_some(Self::Manifest),
         }

@@ -8,10 +8,11 @@ mod signatures;
 
 use std::sync::Arc;
 
-use classvault::security::Signers;
+use classvault::security::{Attestor, Signers};
 use classvault::text::redacted;
 use classvault::{
-    Bytes, ClassSource, Content, ContentStream, Entry, Error, Manifest, Result, Url, async_trait,
+    Bytes, ClassSource, Content, ContentStream, Directories, Entry, Error, Manifest, Result, Url,
+    async_trait,
 };
 use foldhash::HashSet;
 use futures_util::{StreamExt, stream};
@@ -76,7 +77,7 @@ impl Signed {
     }
 
     /// What an entry that exists must match, and its signers.
-    fn expect(&self, signatures: &Signatures, path: &str) -> Result<(Expected, Signers)> {
+    fn expect(&self, signatures: &Signatures, path: &str) -> Result<(Expected, Attestor)> {
         match signatures.of_entry(path) {
             Ok(None) if self.directories.is_some() => Err(complete::added(path)),
             signed => signed.map(Option::unwrap_or_default),
@@ -84,13 +85,14 @@ impl Signed {
         .map_err(|error| self.within(error))
     }
 
-    /// Whether a directory exists, if `path` is a directory's and the signed files decide that.
-    fn has_directory(&self, path: &str) -> Option<bool> {
-        Some(self.directories.as_ref()?.contains(path.strip_suffix('/')?))
+    /// Whether `path` is a directory's, and the signed files decide whether that exists.
+    fn decides_directory(&self, path: &str) -> bool {
+        self.directories.is_some() && path.ends_with('/')
     }
 
     fn shows(&self, path: &str) -> bool {
-        self.has_directory(path) != Some(false)
+        let asked = self.directories.as_ref().zip(path.strip_suffix('/'));
+        asked.is_none_or(|(all, directory)| all.contains(directory))
     }
 
     fn within(&self, error: Error) -> Error {
@@ -105,8 +107,11 @@ impl ClassSource for Signed {
     }
 
     async fn read(&self, path: &str) -> Result<Option<Content>> {
-        if let Some(exists) = self.has_directory(path) {
-            return Ok(exists.then(|| Content::unsigned(Bytes::new())));
+        if self.decides_directory(path) {
+            return Ok(self
+                .entry(path)
+                .await?
+                .map(|_| Content::unsigned(Bytes::new())));
         }
         let Some(content) = self.source.read(path).await? else {
             return Ok(None);
@@ -115,14 +120,14 @@ impl ClassSource for Signed {
         if let Some(held) = signatures.held(path) {
             return Ok(Some(held.clone()));
         }
-        let (expected, signers) = self.expect(signatures, path)?;
+        let (expected, attestor) = self.expect(signatures, path)?;
         expected.check(&*self.source, path, content.bytes())?;
-        Ok(Some(Content::signed(content.into_bytes(), signers)))
+        Ok(Some(attestor.attest(content.into_bytes())))
     }
 
     async fn stream(&self, path: &str) -> Result<Option<ContentStream>> {
-        if let Some(exists) = self.has_directory(path) {
-            return Ok(exists.then(|| stream::empty().boxed()));
+        if self.decides_directory(path) {
+            return Ok(self.entry(path).await?.map(|_| stream::empty().boxed()));
         }
         if self.source.entry(path).await?.is_none() {
             return Ok(None);
@@ -136,15 +141,7 @@ impl ClassSource for Signed {
     }
 
     async fn entry(&self, path: &str) -> Result<Option<Entry>> {
-        let implied = || {
-            self.has_directory(path).map(|_| Entry {
-                path: path.to_owned(),
-                size: 0,
-                modified: None,
-            })
-        };
-        let entry = self.source.entry(path).await?.or_else(implied);
-        Ok(entry.filter(|_| self.shows(path)))
+        Ok(self.source.entry(path).await?.filter(|_| self.shows(path)))
     }
 
     async fn entries(&self) -> Result<Vec<Entry>> {
@@ -155,6 +152,13 @@ impl ClassSource for Signed {
 
     fn paths(&self) -> Option<Box<dyn Iterator<Item = &str> + '_>> {
         Some(Box::new(self.source.paths()?.filter(|it| self.shows(it))))
+    }
+
+    fn directories(&self) -> Directories {
+        match self.directories {
+            Some(_) => Directories::Implied,
+            None => self.source.directories(),
+        }
     }
 
     async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {

@@ -1,13 +1,13 @@
 //! One signature of a JAR: a block, its `.SF` file, and what that says of the manifest. The rules
 //! are those of the JDK's `SignatureFileVerifier`.
 
-use classvault::security::{Flaw, SignatureBlock, Signer, Signers};
+use classvault::security::{Attestor, Flaw, SignatureBlock, Signer};
 use classvault::{Attributes, Bytes, Manifest};
 
 use super::digests::{Digests, OF_ENTRY, OF_MAIN_SECTION, OF_MANIFEST, has_strong, is_strong};
 
 pub struct Signature {
-    pub signers: Signers,
+    pub attestor: Attestor,
     file: Manifest,
     reach: Reach,
 }
@@ -31,7 +31,7 @@ impl Signature {
         let file = file.filter(|it| it.main().get("Signature-Version") == Some("1.0"));
         let file = file.ok_or_else(|| ignored("has an unreadable .SF file"))?;
         let mut signature = Self {
-            signers: block.verify(file.bytes())?,
+            attestor: block.verify(file.bytes())?,
             file,
             reach: Reach::Sections,
         };
@@ -101,7 +101,7 @@ impl Signature {
     }
 
     fn digests(&self, section: Attributes<'_>, ending: &str) -> Result<Digests, Flaw> {
-        let allow_sha1 = self.signers.iter().all(Signer::may_use_sha1);
+        let allow_sha1 = self.attestor.signers().iter().all(Signer::may_use_sha1);
         let digests = Digests::read(section, ending, allow_sha1);
         if digests.are_all_disabled() {
             return Err(Flaw::Ignored("uses MD5 or SHA-1, which is too weak".into()));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use classvault::name::{directory_of, unversioned};
-use classvault::security::{Flaw, Signer, Signers};
+use classvault::security::{Attestor, Flaw, Signer};
 use classvault::{Attributes, Content, Manifest, Result};
 use foldhash::HashSet;
 
@@ -20,7 +20,7 @@ pub struct Signatures {
     pub ignored: Option<(String, String)>,
     /// The manifest and signature files as they were checked, which is how they are served.
     held: Vec<(String, Content)>,
-    everyone: Signers,
+    everyone: Attestor,
     /// Directories whose manifest sections were added after signing.
     unsigned_packages: HashSet<String>,
 }
@@ -57,12 +57,12 @@ impl Signatures {
             let cause = "is signed by no signature block".into();
             all.ignored.get_or_insert((stray.path.clone(), cause));
         }
-        all.everyone = signers_of(&all.valid);
+        all.everyone = attestor_of(&all.valid);
         let is_unsigned = |name: &&str| !all.valid.iter().all(|it| it.signs(name));
         let packages = manifest.sections().map(|(name, _)| name);
         let unsigned = packages.filter(|it| it.ends_with('/')).filter(is_unsigned);
         all.unsigned_packages = unsigned.map(|it| it[..it.len() - 1].into()).collect();
-        let own = Content::signed(manifest.bytes().clone(), all.everyone.clone());
+        let own = all.everyone.attest(manifest.bytes().clone());
         let files = files.into_iter();
         all.held = Vec::from_iter(files.map(|it| (it.path, Content::unsigned(it.bytes))));
         all.held.push((path.clone(), own));
@@ -76,20 +76,20 @@ impl Signatures {
     }
 
     /// What an entry must match, and who signed it if it does. `None` if nobody did.
-    pub fn of_entry(&self, path: &str) -> Result<Option<(Expected, Signers)>> {
+    pub fn of_entry(&self, path: &str) -> Result<Option<(Expected, Attestor)>> {
         self.check_package(path)?;
         let Some((name, section)) = self.section(path) else {
             return Ok(None);
         };
         let signing: Vec<_> = self.valid.iter().filter(|it| it.signs(&name)).collect();
-        let signers = match signing.len() {
+        let attestor = match signing.len() {
             0 => return Ok(None),
             count if count == self.valid.len() => self.everyone.clone(),
-            _ => signers_of(signing),
+            _ => attestor_of(signing),
         };
-        let allow_sha1 = signers.iter().all(Signer::may_use_sha1);
+        let allow_sha1 = attestor.signers().iter().all(Signer::may_use_sha1);
         match Digests::read(section, OF_ENTRY, allow_sha1) {
-            digests if digests.has_usable() => Ok(Some((digests.usable, signers))),
+            digests if digests.has_usable() => Ok(Some((digests.usable, attestor))),
             digests if digests.has_disabled => Ok(None),
             _ => Err(tampered(
                 path,
@@ -125,13 +125,6 @@ impl Signatures {
     }
 }
 
-/// Their signers, each once.
-pub fn signers_of<'a>(signatures: impl IntoIterator<Item = &'a Signature>) -> Signers {
-    let mut signers = Vec::new();
-    for signer in signatures.into_iter().flat_map(|it| &*it.signers) {
-        if !signers.contains(signer) {
-            signers.push(signer.clone());
-        }
-    }
-    signers.into_iter().collect()
+pub fn attestor_of<'a>(signatures: impl IntoIterator<Item = &'a Signature>) -> Attestor {
+    Attestor::union(signatures.into_iter().map(|it| &it.attestor))
 }

@@ -11,7 +11,7 @@ use super::Rules;
 use super::pin::Pin;
 use crate::directory::{Directory, Pinned, RemoteDirectory};
 use crate::jar::expected::tampered;
-use crate::jar::{Jar, ReadAhead, Signed};
+use crate::jar::{Jar, Signed};
 use crate::location::local_path;
 use crate::open::elements;
 use crate::transport::ReadAt;
@@ -118,7 +118,6 @@ impl Rules<'_> {
             }
             (Some((signed, covering)), None) => (Arc::new(signed), self.judge(&covering, location)),
         };
-        let source = Arc::new(ReadAhead::new(jar, source));
         match verdict {
             Err(_) if self.allow_unsigned => Ok((source, Grant::default())),
             verdict => Ok((source, verdict?)),
