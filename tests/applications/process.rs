@@ -68,6 +68,36 @@ fn a_security_manager_restricts_the_application_and_not_its_loader() {
 }
 
 #[test]
+fn the_smallest_thread_loads_classes() {
+    let mut sandbox = shipped();
+    for jdk in Jdk::all() {
+        sandbox.jdk = jdk;
+        assert_eq!(
+            as_under_java(&sandbox, "limits", "", "small"),
+            "class limits.Main$Late\n"
+        );
+    }
+}
+
+#[test]
+fn the_exit_code_follows_an_exceptions_cause_and_not_its_text() {
+    let sandbox = shipped();
+    sandbox.write(
+        "evil/java/evil/A.class",
+        empty_class("java.evil.A", "java.lang.Object"),
+    );
+    let command = |how| {
+        run(
+            &sandbox,
+            "",
+            &format!("limits.vault --class-path evil -- refused {how}"),
+        )
+    };
+    command("cause").fails(3, "java.evil.A");
+    assert_eq!(command("text").outcome().code, Some(1));
+}
+
+#[test]
 fn the_java_on_the_path_may_be_a_shim() {
     let sandbox = shipped();
     let java = sandbox.jdk.program("java");

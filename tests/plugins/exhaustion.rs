@@ -62,6 +62,27 @@ fn classes_and_resources_load_at_every_depth_near_the_stacks_end() {
 }
 
 #[test]
+fn a_signed_jar_opens_at_every_depth_near_the_stacks_end() {
+    let (sandbox, probe) = prepared();
+    let store = "-J-XX:TieredStopAtLevel=1 -keystore keys.p12 -storepass password";
+    for (tool, arguments) in [
+        ("keytool", "-genkeypair -alias a -keyalg EC -dname CN=a"),
+        ("keytool", "-exportcert -alias a -file a.crt"),
+        ("jarsigner", "made.jar a"),
+    ] {
+        sandbox
+            .tool(tool, &format!("{store} {arguments}"))
+            .succeeds();
+    }
+    for kind in ["loader", "host"] {
+        let mut java = sandbox.tool("java", "-Xss512k -Dany.jar=made.jar -cp");
+        java.arg(class_path([&*LIBRARY, &probe]));
+        java.args(["probe.Main", "opening", kind, "made.jar", "a.crt"]);
+        assert_eq!(java.arg(example_key("reader.key")).succeeds(), "survived\n");
+    }
+}
+
+#[test]
 fn a_full_heap_is_an_out_of_memory_error() {
     survives("heap", "-Xmx8m -XX:MaxDirectMemorySize=64k", Jdk::all());
 }

@@ -24,6 +24,6 @@ pub(crate) use glue::{CLASSES, Glue};
 pub(crate) use mount::Mount;
 pub(crate) use natives::{METHODS, register};
 pub(crate) use parent::JdkParent;
-pub(crate) use stack::require_stack;
+pub(crate) use stack::require_room_to_set_up;
 pub(crate) use urls::of_roots;
 pub(crate) use values::{array, string_of, strings};

@@ -8,7 +8,8 @@ use classvault::{ClassSource, Counters, Gate, Result, Routes};
 use parking_lot::RwLock;
 
 use super::classes::Announced;
-use super::{JdkParent, Outcome, require_stack};
+use super::stack::require_stack;
+use super::{JdkParent, Outcome};
 
 static MOUNTS: RwLock<BTreeMap<i64, Arc<Mount>>> = RwLock::new(BTreeMap::new());
 

@@ -5,8 +5,16 @@ use jni::errors::Result;
 use jni::objects::{JObject, JObjectArray, JString};
 use jni::strings::JNIStr;
 
+use super::{exhaustion, stack};
+
 /// A Java string's text. Null is a `NullPointerException`, as it is for the JDK's own loaders.
+///
+/// Every native method that opens a source first takes a name or its settings. So this is where all
+/// of them give a `StackOverflowError` if the work might not fit.
 pub(crate) fn string_of(env: &mut Env<'_>, text: &JString<'_>) -> Result<String> {
+    if stack::require_stack().is_err() {
+        exhaustion::overflow(env)?;
+    }
     if text.is_null() {
         env.throw_new_void(jni::jni_str!("java/lang/NullPointerException"))?;
     }

@@ -13,7 +13,9 @@ use jni::{Env, JavaVM, NativeMethod, jni_sig, jni_str, native_method};
 use parking_lot::{Mutex, RwLock};
 
 use super::settings::{Settings, string_array, texts};
-use crate::bridge::{Outcome, Throw, array, message_of, reason_of, string_of};
+use crate::bridge::{
+    Outcome, Throw, array, message_of, reason_of, require_room_to_set_up, string_of,
+};
 use crate::host::{self, Generation};
 use crate::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
 
@@ -75,6 +77,7 @@ fn load<'local>(
     host: jlong,
     locations: Strings<'local>,
 ) -> Outcome<Strings<'local>> {
+    require_room_to_set_up()?;
     let locations = texts(env, &locations)?;
     let plugins = with_host(env, host, |host| {
         let locations = locations.iter().map(location::parse);
@@ -90,6 +93,7 @@ fn reload<'local>(
     plugins: Strings<'local>,
     location: JString<'local>,
 ) -> Outcome<()> {
+    require_room_to_set_up()?;
     let (names, location) = (texts(env, &plugins)?, optional(env, &location)?);
     with_host(env, host, |host| {
         let plugins: Vec<_> = names.into_iter().map(|name| host.plugin(name)).collect();

@@ -1,5 +1,6 @@
 package probe;
 
+import dev.classvault.Plugin;
 import dev.classvault.PluginHost;
 import dev.classvault.SourceException;
 import dev.classvault.VaultClassLoader;
@@ -9,6 +10,8 @@ import java.nio.file.Paths;
 
 /** The two loaders of classvault.jar. */
 public final class Library {
+    private static Plugin plugin;
+
     private Library() {}
 
     /** Prints the reason and the message for each location, of which it can open none. */
@@ -29,8 +32,14 @@ public final class Library {
         Path location = Paths.get(arguments[2]);
         Path trust = Paths.get(arguments[3]);
         Path key = Paths.get(arguments[4]);
-        return arguments[1].equals("loader")
-                ? VaultClassLoader.builder().trust(trust).key(key).add(location).build()
-                : PluginHost.builder().trust(trust).key(key).build().load(location).classLoader();
+        if (arguments[1].equals("loader")) {
+            return VaultClassLoader.builder().trust(trust).key(key).add(location).build();
+        }
+        if (plugin == null) {
+            plugin = PluginHost.builder().trust(trust).key(key).build().load(location);
+        } else {
+            plugin.reload();
+        }
+        return plugin.classLoader();
     }
 }

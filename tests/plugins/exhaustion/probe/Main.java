@@ -34,6 +34,11 @@ public final class Main {
         new java.util.jar.JarFile(System.getProperty("any.jar")).close();
         Collections.list(Main.class.getClassLoader().getParent().getResources("absent"));
         loader = arguments.length == 1 ? Main.class.getClassLoader() : Library.open(arguments);
+        if (arguments[0].equals("opening")) {
+            openAtEveryDepth(arguments);
+            System.out.println(successes > 0 && failures > 0 ? "survived" : "nothing ran out");
+            return;
+        }
         for (int task = 0; task < TASKS; task++) {
             successes = 0;
             if (arguments[0].equals("stack")) {
@@ -65,6 +70,23 @@ public final class Main {
             } catch (StackOverflowError expected) {
                 failures++;
             }
+        }
+    }
+
+    private static void openAtEveryDepth(String[] arguments) throws Exception {
+        try {
+            openAtEveryDepth(arguments);
+        } catch (StackOverflowError end) {
+            // As above.
+        }
+        try {
+            if (successes == 0) {
+                loader = Library.open(arguments);
+                perform(0, 0);
+                successes++;
+            }
+        } catch (StackOverflowError expected) {
+            failures++;
         }
     }
 

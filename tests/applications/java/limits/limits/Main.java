@@ -19,6 +19,16 @@ public final class Main {
         } else if (arguments[0].equals("wait")) {
             System.out.println("ready");
             System.in.read();
+        } else if (arguments[0].equals("small")) {
+            // The JVM rounds this up to the smallest stack that it allows.
+            new Thread(null, () -> System.out.println(new Late().getClass()), "small", 1).start();
+        } else if (arguments[0].equals("refused")) {
+            try {
+                Class.forName("java.evil.A");
+            } catch (SecurityException e) {
+                boolean keepsCause = arguments[1].equals("cause");
+                throw keepsCause ? new Error("reworded", e) : new Error(e.getMessage());
+            }
         } else {
             guarded();
         }
