@@ -62,6 +62,23 @@ fn an_update_that_hangs_is_overtaken_by_a_newer_one_and_never_serves() {
 }
 
 #[test]
+fn an_overtaken_jar_with_no_version_does_not_replace_the_later_one() {
+    let sandbox = Sandbox::default();
+    let release = |text| publish(&sandbox, "g.jar", Files::greeter(text).jar());
+    let mut host = Host::start(&sandbox, "unsigned=yes");
+    release("one");
+    host.says("load g.jar", "g");
+    release("hang-start");
+    hang_in(&mut host, "reload g");
+    release("three");
+    host.says("reload g", "ok");
+    host.says("resume 2", "ok");
+    host.says("finish", "ok");
+    host.says("notes", "new three, start three, stop one, stop hang-start");
+    host.says("greet", "three");
+}
+
+#[test]
 fn a_plugin_whose_supplier_is_swapped_while_it_starts_ends_up_with_the_new_one() {
     let sandbox = Sandbox::default();
     let lib = |version, serial| {

@@ -47,6 +47,12 @@ impl Change {
     pub fn subject(&self) -> &str {
         self.intent.replaces().unwrap_or(&self.plugin.name)
     }
+
+    fn is_overtaken(&self, serving: &Generations) -> bool {
+        let old = named(serving, self.subject());
+        !matches!(self.intent, Intent::Load)
+            && old.is_some_and(|old| update_rules::is_overtaken(&self.plugin, &old.plugin))
+    }
 }
 
 /// The generations that some changes need, none of whose code has run. It holds no serving
@@ -79,7 +85,9 @@ impl Prepared {
         changes: &[Change],
         requested: &BTreeSet<String>,
     ) -> Result<Self, Refusal> {
-        let plugins = plugins_after(&before, changes, &registry.opener.trust)?;
+        let mut changes = changes.to_vec();
+        changes.retain(|change| !change.is_overtaken(&before));
+        let plugins = plugins_after(&before, &changes, &registry.opener.trust)?;
         let nodes = plugins.iter().map(|plugin| Node {
             name: &plugin.name,
             packages: &plugin.packages,

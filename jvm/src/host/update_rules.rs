@@ -51,6 +51,12 @@ pub(super) fn check(old: &VerifiedPlugin, new: &VerifiedPlugin, trust: &Trust) -
     refuse(ErrorKind::Rollback, cause, remedy)
 }
 
+/// Whether a release was slow to start, and one that was fetched after it is serving. That decides
+/// where no serial or version does.
+pub(super) fn is_overtaken(new: &VerifiedPlugin, serving: &VerifiedPlugin) -> bool {
+    new.name == serving.name && age(new) == age(serving) && new.fetched_at < serving.fetched_at
+}
+
 /// Sorts the releases of one plugin from old to new.
 pub(super) fn age(plugin: &VerifiedPlugin) -> impl Ord + use<> {
     (plugin.serial, numbers(plugin))

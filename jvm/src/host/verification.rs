@@ -1,6 +1,7 @@
 //! One release of a plugin, copied and verified whole.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use classvault::name::directory_of;
 use classvault::security::Signer;
@@ -44,6 +45,7 @@ impl Origin {
 
 pub(super) struct VerifiedPlugin {
     pub origin: Origin,
+    pub fetched_at: Instant,
     pub name: String,
     pub version: Option<String>,
     /// Only a vault has one.
@@ -70,6 +72,7 @@ impl VerifiedPlugin {
 /// What an origin holds now, fetched just far enough to tell whether it is new.
 pub(super) struct FetchedPlugin {
     origin: Origin,
+    fetched_at: Instant,
     payload: Payload,
     pub digest: Option<Digest>,
 }
@@ -82,12 +85,14 @@ enum Payload {
 impl FetchedPlugin {
     /// When the server is down, the cached release will do for a first load, but is no update.
     pub async fn fetch(opener: &Opener, origin: &Origin, is_update: bool) -> Result<Self> {
+        let fetched_at = Instant::now();
         let (payload, digest) = match origin {
             Origin::Location(location) => Self::poll(opener, location, is_update).await?,
             Origin::Source(source) => (Payload::Source(source.clone()), None),
         };
         Ok(Self {
             origin: origin.clone(),
+            fetched_at,
             payload,
             digest,
         })
@@ -179,6 +184,7 @@ impl FetchedPlugin {
             size,
             roots,
             origin: self.origin,
+            fetched_at: self.fetched_at,
         })
     }
 }

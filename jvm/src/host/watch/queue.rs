@@ -1,7 +1,7 @@
 //! The order in which a watch tries its verified releases. Each goes alone, suppliers first, and is
 //! joined only by those that it turns out to need. So one that fails takes no other with it.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
 
 use classvault::{ErrorKind, Url};
@@ -109,8 +109,13 @@ impl Queue {
                 let own = group
                     .iter()
                     .find(|it| it.subject() == entry.change.subject());
-                own.is_some_and(|it| {
-                    update_rules::age(&entry.change.plugin) < update_rules::age(&it.plugin)
+                own.is_some_and(|own| {
+                    let [queued, serving] = [&entry.change.plugin, &own.plugin];
+                    // Where nothing tells two releases apart, a file's later content still counts.
+                    match update_rules::age(queued).cmp(&update_rules::age(serving)) {
+                        Ordering::Equal => queued.location() != serving.location(),
+                        order => order.is_lt(),
+                    }
                 })
             };
             self.entries

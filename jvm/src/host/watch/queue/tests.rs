@@ -17,6 +17,7 @@ fn add(queue: &mut Queue, releases: &str) {
         let (name, serial) = label.split_at(1);
         let plugin = Arc::new(VerifiedPlugin {
             origin: Origin::Location(format!("file:///{label}").parse().unwrap()),
+            fetched_at: std::time::Instant::now(),
             name: name.into(),
             version: None,
             serial: serial.parse().ok(),
@@ -81,6 +82,11 @@ fn each_release_is_tried_once_and_after_its_suppliers() {
 fn the_newest_good_release_wins() {
     let log = run(&mut queue("a1 a3 a2"), &[("a3", "a", THREW)]);
     assert_eq!(log, "a3 !a3 a2");
+}
+
+#[test]
+fn of_two_files_with_one_name_and_no_version_only_one_is_started() {
+    assert_eq!(run(&mut queue("ax ay"), &[]), "ax");
 }
 
 #[test]
