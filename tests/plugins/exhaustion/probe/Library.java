@@ -20,7 +20,8 @@ public final class Library {
             try {
                 VaultClassLoader.builder().add(Paths.get(location)).build();
             } catch (SecurityException e) {
-                System.out.println(((SourceException) e.getCause()).reason() + " " + e.getMessage());
+                SourceException cause = (SourceException) e.getCause();
+                System.out.println(cause.reason() + " " + e.getMessage());
             } catch (IOException e) {
                 System.out.println(((SourceException) e).reason() + " " + e.getMessage());
             }

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Uses a loader for the first time with no stack, heap or metaspace left, and then with more and more. */
+/** Uses a loader with no stack, heap or metaspace left, and then with more and more. */
 public final class Main {
     private static final int TASKS = 7;
     private static final String[] CLASSES = new String[40];
@@ -19,7 +19,7 @@ public final class Main {
 
     private Main() {}
 
-    /** Takes what runs out, and then nothing for the system loader, or what {@link Library} takes. */
+    /** Takes what runs out. Without {@link Library}'s arguments, it uses the system loader. */
     public static void main(String[] arguments) throws Exception {
         for (int i = 0; i < CLASSES.length; i++) {
             CLASSES[i] = "made.p" + i + ".Empty";

@@ -65,7 +65,7 @@ final class Native {
     /** Whether this thread has the stack for work that the JDK cannot try a second time. */
     static native boolean hasRoomToSetUp();
 
-    /** Replaces what {@code FileSystemProvider.installedProviders} gives. Null makes it look again. */
+    /** Sets what {@code FileSystemProvider.installedProviders} gives. Null makes it look. */
     static native void setProviders(List<FileSystemProvider> providers);
 
     /** Tells a {@code JarFile} what its final methods would look up in the placeholder. */

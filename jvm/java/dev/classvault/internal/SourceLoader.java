@@ -87,7 +87,8 @@ public class SourceLoader extends URLClassLoader {
     @Override
     public InputStream getResourceAsStream(String name) {
         boolean inherited =
-                parentMayHave(name) && (parentLoader == null || parentLoader.getResource(name) != null);
+                parentMayHave(name)
+                        && (parentLoader == null || parentLoader.getResource(name) != null);
         Resource found = inherited ? null : first(name);
         if (found == null || found.isDirectory()) {
             return inherited || extended || found != null ? super.getResourceAsStream(name) : null;
