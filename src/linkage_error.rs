@@ -46,15 +46,4 @@ impl LinkageError {
             Self::Verify => "VerifyError",
         }
     }
-
-    /// What usually mends it.
-    pub(crate) fn remedy(self) -> &'static str {
-        match self {
-            Self::General => "let both loaders get that class from one place",
-            Self::ClassFormat | Self::Verify => "compile or fetch the class again",
-            Self::NoClassDefFound => "add the JAR that has the class",
-            Self::UnsupportedClassVersion => "use a newer JDK, or compile with a lower --release",
-            _ => "compile against the versions that are used at run time",
-        }
-    }
 }
