@@ -11,6 +11,8 @@ use classvault::ErrorKind;
 
 fn main() -> ExitCode {
     secrets::take_from_environment();
+    // As `java` does, since each JAR stays open. If it fails, opening one too many says so.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
     commands::Cli::from_arguments()
         .run()
         .unwrap_or_else(|error| {

@@ -21,7 +21,7 @@ use rawzip::time::UtcDateTime;
 use rawzip::{CompressionMethod, ZipArchiveWriter};
 
 use crate::atomic::{Access, AtomicFile, Batch, check_vacant};
-use crate::vault::Vault;
+use crate::vault::{Vault, VaultMember};
 
 pub use virtual_file::VirtualFile;
 
@@ -30,29 +30,31 @@ pub use virtual_file::VirtualFile;
 pub fn unpack(vault: &Vault, folder: &Path, progress: impl Fn(u64)) -> Result<Vec<PathBuf>> {
     // The reader has refused any member whose name is not a plain file name.
     let paths: Vec<_> = vault
-        .roots()
+        .members()
         .iter()
-        .map(|root| folder.join(&root.name))
+        .map(|member| folder.join(&member.root.name))
         .collect();
     paths.iter().try_for_each(|path| check_vacant(path))?;
     fs::create_dir_all(folder).map_err(|error| Error::io(folder, error))?;
     let mut written = Batch::default();
-    for (root, path) in vault.roots().iter().zip(&paths) {
+    for (member, path) in vault.members().iter().zip(&paths) {
         let mut jar = AtomicFile::create(path, Access::Shared)?;
-        write_jar(&*root.source, jar.file(), &progress)?;
+        write_jar(member, jar.file(), &progress)?;
         written.add(jar)?;
     }
     Ok(written.keep())
 }
 
-/// Writes a source's entries as a JAR that `JarInputStream` can read, in bounded memory.
+/// Writes a member's entries as a JAR that `JarInputStream` can read, in bounded memory.
 /// `progress` gets the size of each entry.
-fn write_jar(source: &dyn ClassSource, output: impl Write, progress: impl Fn(u64)) -> Result<()> {
+fn write_jar(member: &VaultMember, output: impl Write, progress: impl Fn(u64)) -> Result<()> {
+    let source = &*member.root.source;
     let entries = block_on(in_jar_order(source))?;
     let write = || -> Result<(), Box<dyn StdError>> {
         let mut archive = ZipArchiveWriter::new(io::BufWriter::with_capacity(64 << 10, output));
         for entry in &entries {
-            write_entry(source, entry, &mut archive)?;
+            let is_executable = member.executables.contains(&entry.path);
+            write_entry(source, entry, is_executable, &mut archive)?;
             progress(entry.size);
         }
         Ok(archive.finish()?.flush()?)
@@ -82,6 +84,7 @@ async fn in_jar_order(source: &dyn ClassSource) -> Result<Vec<Entry>> {
 fn write_entry(
     source: &dyn ClassSource,
     entry: &Entry,
+    is_executable: bool,
     archive: &mut ZipArchiveWriter<impl Write>,
 ) -> Result<(), Box<dyn StdError>> {
     // Only rawzip's normalising form marks a name as UTF-8; any other name is kept exactly.
@@ -96,7 +99,10 @@ fn write_entry(
         return Ok(());
     }
     // Sizes follow the data, which `ZipInputStream` allows only for deflated entries.
-    let file = archive.new_file(path).last_modified(time);
+    let mut file = archive.new_file(path).last_modified(time);
+    if is_executable {
+        file = file.unix_permissions(0o755);
+    }
     let (mut file, config) = file
         .compression_method(CompressionMethod::DEFLATE)
         .start()?;

@@ -3,8 +3,14 @@
 /// The header is read whole before anything vouches for it. This fits [`MAX_CHUNKS`] digests.
 pub const MAX_HEADER_BYTES: usize = 8 << 20;
 
-/// A signature by the largest RSA key that is accepted, of 8,192 bits.
-pub const MAX_SIGNATURE_BYTES: usize = 1024;
+/// The signature and its attachments. A timestamp with its certificates takes about 6 KiB.
+pub const MAX_SIGNATURE_SECTION_BYTES: usize = 256 << 10;
+
+/// The extensions or attachments in one list.
+pub const MAX_EXTENSIONS: usize = 64;
+
+/// The JVM options in a vault. Applications that open many modules have about 50.
+pub const MAX_JVM_OPTIONS: usize = 1024;
 
 /// A vault's or member's name must fit a file name.
 pub const MAX_NAME_BYTES: usize = 255;
@@ -12,7 +18,7 @@ pub const MAX_NAME_BYTES: usize = 255;
 /// A signer's chain, in a vault or a JAR. Commercial ones have three or four certificates.
 pub const MAX_CHAIN_CERTIFICATES: usize = 16;
 
-/// Every client downloads every slot, of 89 bytes each.
+/// Every client downloads every slot, of 93 or 126 bytes each.
 pub const MAX_READER_SLOTS: usize = 4096;
 
 /// About 50 GB of large entries, or 25 GB of small ones.

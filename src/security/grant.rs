@@ -61,6 +61,11 @@ impl Grant {
         verdict.map_err(|error| error.within(origin))
     }
 
+    /// Whether the source may supply only certain packages.
+    pub fn is_limited(&self) -> bool {
+        self.packages.is_some()
+    }
+
     /// The permissions of the source's protection domains.
     pub fn permissions(&self) -> &Permissions {
         &self.permissions

@@ -34,10 +34,10 @@ fn changed_cut_and_appended_bytes() {
     };
     for (bytes, message) in [
         (changed(0), "bad.vault"),
-        (changed(11), "has vault format 0"),
+        (changed(11), "has vault format 3"),
         (changed(30), "its header does not match its signature"),
         (
-            changed(signed_header_len - 1),
+            changed(signed_header_len - 5),
             "its header does not match its signature",
         ),
         (changed(signed_header_len), "changed after signing"),

@@ -68,7 +68,7 @@ fn a_mirror_verifies_with_no_key() {
 
 #[test]
 fn inspect_without_trust_or_key_shows_only_the_public_header() {
-    let sandbox = with_vault();
+    let sandbox = crate::fixture::with_jar();
     sandbox
         .pack("app-1.2.jar -o app.vault --serial 7 --expires 2999-01-01")
         .succeeds();
@@ -217,7 +217,7 @@ fn unpack_needs_no_descriptor_for_each_member_and_undoes_a_failure() {
     let sandbox = Sandbox::default();
     let mut writer = writer(&vec![vec![("a".into(), vec![1])]; 30]);
     for member in &mut writer.members {
-        member.name = "same.jar".into();
+        member.root.name = "same.jar".into();
     }
     let mut vault = bytes_of(&writer);
     sandbox.write("a.vault", &vault);

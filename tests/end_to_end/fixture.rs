@@ -50,6 +50,11 @@ pub fn on_each_jdk() -> impl Iterator<Item = Sandbox> {
     })
 }
 
+/// A file of `tests/format-2`.
+pub fn stored_2(name: &str) -> Vec<u8> {
+    std::fs::read(project("tests/format-2").join(name)).unwrap()
+}
+
 /// A file of `tests/format-1`.
 pub fn stored(name: &str) -> Vec<u8> {
     std::fs::read(project("tests/format-1").join(name)).unwrap()
@@ -119,7 +124,7 @@ pub fn writer(members: &[Files]) -> VaultWriter<'static> {
     VaultWriter::new(
         "test",
         members.iter().enumerate().map(root).collect(),
-        &SIGNER,
+        &*SIGNER,
         Readers::Keys(vec![READER.public()]),
     )
 }

@@ -1,4 +1,4 @@
-//! The product and `docs/vault-format.md` agree, and the stored files of format 1 still open.
+//! The product and `docs/vault-format.md` agree, and the stored files of each format still open.
 
 use std::collections::HashMap;
 use std::fs;
@@ -7,8 +7,8 @@ use classvault::ErrorKind;
 use classvault_test_support::{Run, Sandbox, project};
 use fastrand::Rng;
 
-use crate::fixture::{bytes_of, open, stored, writer};
-use crate::second_reader::{kdf, mac, parse, raw_key, sha256};
+use crate::fixture::{bytes_of, open, signed_header, stored, stored_2, writer};
+use crate::second_reader::{kdf, mac, parse, raw_key, sha256, signed_message};
 use crate::vault_properties::random_files;
 
 #[test]
@@ -26,12 +26,29 @@ fn the_stored_vaults_open_in_both_readers() {
     for file in ["signer.crt", "reader.key", "passphrase"] {
         sandbox.write(format!("k/{file}"), stored(file));
     }
-    for (name, secret) in [
-        ("key", Some(raw_key(&stored("reader.key")))),
-        ("passphrase", Some(b"open sesame".to_vec())),
-        ("plain", None),
+    sandbox.write("k/p256.key", stored_2("p256.key"));
+    let (key, passphrase) = (raw_key(&stored("reader.key")), b"open sesame".to_vec());
+    for (name, vault, secret) in [
+        ("key-1", stored("key.vault"), Some(key.clone())),
+        (
+            "passphrase-1",
+            stored("passphrase.vault"),
+            Some(passphrase.clone()),
+        ),
+        ("plain-1", stored("plain.vault"), None),
+        ("key-2", stored_2("key.vault"), Some(key)),
+        (
+            "p256-2",
+            stored_2("p256.vault"),
+            Some(raw_key(&stored_2("p256.key"))),
+        ),
+        (
+            "passphrase-2",
+            stored_2("passphrase.vault"),
+            Some(passphrase),
+        ),
+        ("plain-2", stored_2("plain.vault"), None),
     ] {
-        let vault = stored(&format!("{name}.vault"));
         let parsed = parse(&vault);
         assert_eq!(
             parsed.files(secret.map(|it| parsed.index_key(&it)).as_deref()),
@@ -39,7 +56,7 @@ fn the_stored_vaults_open_in_both_readers() {
         );
 
         sandbox.write("a.vault", &vault);
-        sandbox.classvault("unpack a.vault --trust k/signer.crt --key k/reader.key --passphrase-file k/passphrase -o").arg(name).succeeds();
+        sandbox.classvault("unpack a.vault --trust k/signer.crt --key k/reader.key --key k/p256.key --passphrase-file k/passphrase -o").arg(name).succeeds();
         sandbox
             .tool("jar", &format!("xf ../{name}/vector.jar"))
             .current_dir(sandbox.path(name))
@@ -56,9 +73,9 @@ fn the_stored_vaults_open_in_both_readers() {
 }
 
 #[test]
-fn the_stored_keys_and_profile_still_pack() {
+fn the_stored_keys_and_profile_pack_to_the_same_chunks_in_format_2() {
     let sandbox = Sandbox::default();
-    let mut pack = sandbox.classvault("pack key.vault --sign-key signer.key --sign-cert signer.crt --key reader.key --reader reader.pub --profile startup.profile -o");
+    let mut pack = sandbox.classvault("pack key.vault --sign-key signer.key --sign-cert signer.crt --key reader.key --reader reader.pub --profile startup.profile --serial 8 -o");
     pack.arg(sandbox.path("new.vault"))
         .current_dir(project("tests/format-1"))
         .succeeds();
@@ -68,11 +85,16 @@ fn the_stored_keys_and_profile_still_pack() {
             .succeeds()
             .contains("in 2 chunks, 1 for start-up")
     );
+    // The stored vault is from a release that wrote format 1, so its clients hold these chunks.
+    let (old, new) = (stored("key.vault"), sandbox.read("new.vault"));
+    let versions = [&old, &new].map(|vault| signed_header(vault).header().format_version());
+    assert_eq!(versions, [1, 2]);
+    assert_eq!(parse(&old).blocks[1..], parse(&new).blocks[1..]);
 }
 
 #[test]
 fn the_documented_values_are_the_real_ones() {
-    let vault = stored("key.vault");
+    let vault = stored_2("key.vault");
     let parsed = parse(&vault);
     let index_key = parsed.index_key(&raw_key(&stored("reader.key")));
     let (chunks, listing) = parsed.open(Some(&index_key));
@@ -86,6 +108,7 @@ fn the_documented_values_are_the_real_ones() {
     let values = [
         ("SHA-256 of the file", sha256(&vault)),
         ("Prologue", vault[..20].to_vec()),
+        ("Signed message", signed_message(&vault)),
         ("SHA-256 of the signer's key", parsed.binding[18..].to_vec()),
         ("Reader ID", parsed.slot[1..9].to_vec()),
         ("Index key", index_key),
@@ -156,23 +179,23 @@ fn a_vault_that_somebody_else_signs_opens_for_nobody() {
 #[test]
 fn even_a_trusted_signer_cannot_pass_off_a_bad_header() {
     let refusal = |name, after_certificate: isize, bytes: &[u8]| {
-        let vault = stored(name);
+        let vault = stored_2(name);
         let parsed = parse(&vault);
         let at = parsed.certificate.end.strict_add_signed(after_certificate);
         open(&parsed.forged(at..at + bytes.len(), bytes, &raw_key(&stored("signer.key"))))
             .err()
             .map(|error| error.kind())
     };
-    let expiry = -(parse(&stored("key.vault")).certificate.len() as isize) - 16;
+    let expiry = -(parse(&stored_2("key.vault")).certificate.len() as isize) - 16;
     assert_eq!(refusal("key.vault", 0, &[]), None);
     assert_eq!(
-        refusal("key.vault", 4 + 89, &[0; 32]),
+        refusal("key.vault", 4 + 93, &[0; 32]),
         Some(ErrorKind::WrongKey),
         "commitment"
     );
     assert_eq!(
         refusal("key.vault", 4, &[9]),
-        Some(ErrorKind::Damaged),
+        Some(ErrorKind::WrongKey),
         "slot kind"
     );
     assert_eq!(
@@ -181,7 +204,7 @@ fn even_a_trusted_signer_cannot_pass_off_a_bad_header() {
         "expiry"
     );
     assert_eq!(
-        refusal("passphrase.vault", 4 + 17, &[1]),
+        refusal("passphrase.vault", 4 + 21, &[1]),
         Some(ErrorKind::OverLimit),
         "Argon2 memory"
     );

@@ -26,7 +26,7 @@ fn unpack_writes_only_into_its_folder() {
     let absolute = sandbox.path("absolute").display().to_string();
     let entries = ["../up", &absolute].map(|path| (path.to_owned(), vec![1]));
     let mut writer = writer(&[entries.into()]);
-    writer.members[0].name = "../up\n.jar".into();
+    writer.members[0].root.name = "../up\n.jar".into();
     sandbox.write("a.vault", bytes_of(&writer));
     sandbox.open("unpack", "a.vault -o out/in").succeeds();
 
@@ -59,7 +59,7 @@ fn no_name_reaches_the_terminal_raw() {
     let sandbox = Sandbox::default();
     let mut writer = writer(&[vec![(format!("{STEERING}.class"), vec![1])]]);
     writer.name = "a\u{202e}".into();
-    writer.members[0].name = STEERING.into();
+    writer.members[0].root.name = STEERING.into();
     writer.main_class = Some(STEERING.into());
     sandbox.write(STEERING, bytes_of(&writer));
     for (command, options) in [

@@ -121,3 +121,46 @@ fn a_passphrase_opens_the_vault_from_a_file_a_pipe_or_the_environment() {
     run("--passphrase-file wrong").fails(3, "the passphrase is wrong");
     run("").fails(3, "is encrypted with a passphrase");
 }
+
+#[test]
+fn every_key_in_a_file_counts() {
+    let sandbox = with_jar();
+    let p256 = |name| std::fs::read(project("tests/format-2").join(name)).unwrap();
+    for keys in ["a", "b", "stranger"] {
+        sandbox.classvault("keygen").arg(keys).succeeds();
+    }
+    let public = [
+        sandbox.read("a/reader.pub"),
+        sandbox.read("b/reader.pub"),
+        p256("p256.pub"),
+    ];
+    sandbox.write("all.pub", public.concat());
+    sandbox
+        .pack("app-1.2.jar -o a.vault --reader all.pub")
+        .succeeds();
+    let run = |options: &str| {
+        let mut run = sandbox.classvault(&format!("run a.vault {options} --trust"));
+        run.arg(project("keys-example/signer.crt"));
+        run
+    };
+    let stranger = sandbox.read("stranger/reader.key");
+    let both = |last: Vec<u8>| String::from_utf8([stranger.clone(), last].concat()).unwrap();
+    sandbox.write("both.key", both(sandbox.read("b/reader.key")));
+    assert_eq!(run("--key both.key").succeeds(), "hello\n");
+    assert_eq!(
+        run("")
+            .env("CLASSVAULT_KEY", both(p256("p256.key")))
+            .succeeds(),
+        "hello\n"
+    );
+
+    run("--key stranger/reader.key").fails(3, "whether this key still has access");
+    run("")
+        .env("CLASSVAULT_KEY", "b/reader.key")
+        .fails(2, "holds a file's path");
+    let not_a_reader = "-----BEGIN PUBLIC KEY-----\nAAAA\n-----END PUBLIC KEY-----\n";
+    sandbox.write("all.pub", [public.concat(), not_a_reader.into()].concat());
+    sandbox
+        .pack("app-1.2.jar -o a.vault --reader all.pub")
+        .fails(2, "key 4 of its 4");
+}

@@ -45,7 +45,12 @@ fn each_count_in_a_vaults_header() {
     let end = certificate.end;
     for (vault, at, limit, what) in [
         (&plain, 12, MAX_HEADER_BYTES, "bytes of header"),
-        (&plain, 16, MAX_SIGNATURE_BYTES, "bytes of signature"),
+        (
+            &plain,
+            16,
+            MAX_SIGNATURE_SECTION_BYTES,
+            "bytes of signature",
+        ),
         (
             &plain,
             certificate.start - 8,

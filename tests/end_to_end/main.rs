@@ -6,13 +6,16 @@ mod commands;
 mod durability;
 mod fixture;
 mod format;
+mod format_2;
 #[cfg(unix)]
 mod hostile_names;
 mod http;
 mod identities;
+mod key_traits;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;
+mod publishing;
 #[cfg(feature = "test-maven")]
 mod real_applications;
 mod rejections;

@@ -6,7 +6,7 @@ use classvault_test_support::{Run, Sandbox};
 use crate::fixture::{signed_header, stored};
 use crate::second_reader::sha256;
 
-const PACK: &str = "pack key.vault -o new.vault --trust policy.toml --key reader.key \
+const PACK: &str = "pack key.vault -o new.vault --serial 8 --trust policy.toml --key reader.key \
     --sign-key signer.key --sign-cert signer.crt --reader reader.pub --profile startup.profile";
 const VERIFY: &str = "verify passphrase.vault --trust signer.crt --passphrase-file passphrase";
 

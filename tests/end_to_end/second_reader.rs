@@ -8,8 +8,8 @@ use aws_lc_rs::{digest, hkdf, hmac};
 use classvault::security::Certificate;
 use hpke::aead::AesGcm256;
 use hpke::kdf::HkdfSha256;
-use hpke::kem::X25519HkdfSha256;
-use hpke::{Deserializable, OpModeR};
+use hpke::kem::{DhP256HkdfSha256, X25519HkdfSha256};
+use hpke::{Deserializable, Kem, OpModeR};
 
 pub fn sha256(bytes: &[u8]) -> Vec<u8> {
     digest::digest(&digest::SHA256, bytes).as_ref().to_vec()
@@ -40,14 +40,31 @@ pub fn unseal(key: &[u8], sealed: &[u8]) -> Vec<u8> {
         .to_vec()
 }
 
-/// The 32 bytes of an Ed25519 or X25519 private key in PKCS#8 PEM.
+/// The 32 bytes of an Ed25519, X25519 or P-256 private key in PKCS#8 PEM.
 pub fn raw_key(pem: &[u8]) -> Vec<u8> {
-    pem::parse(pem).unwrap().contents()[16..].to_vec()
+    let der = pem::parse(pem).unwrap().into_contents();
+    der[if der.len() == 48 { 16 } else { 36 }..][..32].to_vec()
 }
 
-fn signed_message(vault: &[u8]) -> Vec<u8> {
-    let header_len = Fields(&vault[12..]).u32();
-    [b"classvault/1 signature\0", &vault[..20 + header_len]].concat()
+pub fn signed_message(vault: &[u8]) -> Vec<u8> {
+    let signed = &vault[..20 + Fields(&vault[12..]).u32()];
+    match vault[11] {
+        1 => [b"classvault/1 signature\0", signed].concat(),
+        _ => [b"classvault/2 signature\0", &sha256(signed)[..]].concat(),
+    }
+}
+
+fn hpke_open<K: Kem>(secret: &[u8], slot: &[u8], binding: &[u8]) -> Vec<u8> {
+    let (encapsulated, wrapped) = slot[8..].split_at(slot.len() - 8 - 48);
+    hpke::single_shot_open::<AesGcm256, HkdfSha256, K>(
+        &OpModeR::Base,
+        &Deserializable::from_bytes(secret).unwrap(),
+        &Deserializable::from_bytes(encapsulated).unwrap(),
+        binding,
+        wrapped,
+        &[],
+    )
+    .unwrap()
 }
 
 struct Fields<'a>(&'a [u8]);
@@ -72,6 +89,30 @@ impl<'a> Fields<'a> {
         self.take(len)
     }
 
+    fn text(&mut self) -> &'a str {
+        str::from_utf8(self.bytes()).unwrap()
+    }
+
+    /// A line for each extension.
+    fn extensions(&mut self, of: &str) -> Vec<String> {
+        let count = self.u32();
+        let line = |_| {
+            let (kind, critical, mut body) = (self.u32(), self.number(1), Fields(self.bytes()));
+            if (of, kind) != ("index", 1) {
+                return format!(
+                    "{of} extension {kind}, critical {critical}: {}",
+                    body.0.escape_ascii()
+                );
+            }
+            let (module, java, no_signers) = (body.text(), body.u32(), body.number(1));
+            let options = Vec::from_iter((0..body.u32()).map(|_| body.text())).join(" ");
+            format!(
+                "launch, critical {critical}: module {module}, Java {java}, no code signers {no_signers}, options {options}"
+            )
+        };
+        (0..count).map(line).collect()
+    }
+
     fn column(&mut self, count: usize, width: usize) -> Vec<u64> {
         (0..count).map(|_| self.number(width)).collect()
     }
@@ -85,14 +126,18 @@ pub struct Parsed<'a> {
     pub vault: &'a [u8],
     pub certificate: Range<usize>,
     pub binding: Vec<u8>,
-    pub slot: &'a [u8],
+    /// The slot's kind, and then its body.
+    pub slot: Vec<u8>,
     pub commitment: &'a [u8],
     pub blocks: Vec<&'a [u8]>,
+    /// A line for each of format 2's fields in the signed header.
+    pub facts: Vec<String>,
 }
 
 pub fn parse(vault: &[u8]) -> Parsed<'_> {
     let mut fields = Fields(vault);
-    assert_eq!((fields.take(8), fields.u32()), (&b"\x89CVAULT\n"[..], 1));
+    assert_eq!(fields.take(8), b"\x89CVAULT\n");
+    let version = fields.u32();
     let (_header_len, signature_len) = (fields.u32(), fields.u32());
     let (_name, _serial, _expiry) = (fields.bytes(), fields.number(8), fields.number(8));
     assert_eq!(fields.u32(), 1);
@@ -100,20 +145,44 @@ pub fn parse(vault: &[u8]) -> Parsed<'_> {
     let end = vault.len() - fields.0.len();
     let public_key = Certificate::from_der(der).unwrap().public_key().to_vec();
     let (slot, commitment) = match fields.u32() {
-        0 => (&[][..], &[][..]),
-        _ => (
-            fields.take(if fields.0[0] == 1 { 89 } else { 77 }),
-            fields.take(32),
-        ),
+        0 => (Vec::new(), &[][..]),
+        _ => {
+            let kind = fields.take(1);
+            let body = match (version, kind) {
+                (1, [1]) => fields.take(88),
+                (1, _) => fields.take(76),
+                _ => fields.bytes(),
+            };
+            ([kind, body].concat(), fields.take(32))
+        }
     };
     let (chunks, _startup_chunks) = (fields.u32(), fields.u32());
     let table: Vec<_> = (0..=chunks)
         .map(|_| (fields.u32(), fields.take(32)))
         .collect();
+    let mut facts = Vec::new();
+    let signature = if version == 1 {
+        fields.take(signature_len)
+    } else {
+        for _ in 0..fields.u32() {
+            let (first, end, platform) = (fields.u32(), fields.u32(), fields.text());
+            let deferred = fields.number(1);
+            facts.push(format!(
+                "chunks {first}..{end}: platform [{platform}], deferred {deferred}"
+            ));
+        }
+        facts.push(format!("affects boot {}", fields.number(1)));
+        facts.extend(fields.extensions("header"));
+        let mut section = Fields(fields.take(signature_len));
+        let signature = section.bytes();
+        for _ in 0..section.u32() {
+            facts.push(format!("attachment {}: {}", section.u32(), section.text()));
+        }
+        assert!(section.0.iter().all(|byte| *byte == 0));
+        signature
+    };
     let verifier = UnparsedPublicKey::new(&ED25519, &public_key[12..]);
-    verifier
-        .verify(&signed_message(vault), fields.take(signature_len))
-        .unwrap();
+    verifier.verify(&signed_message(vault), signature).unwrap();
     let blocks: Vec<_> = table.iter().map(|(len, _)| fields.take(*len)).collect();
     assert!(fields.0.is_empty());
     assert!(
@@ -130,29 +199,18 @@ pub fn parse(vault: &[u8]) -> Parsed<'_> {
         slot,
         commitment,
         blocks,
+        facts,
     }
 }
 
 impl Parsed<'_> {
     /// `secret` is a raw reader key or a passphrase, as the slot needs.
     pub fn index_key(&self, secret: &[u8]) -> Vec<u8> {
-        let mut slot = Fields(self.slot);
-        let key = if slot.number(1) == 1 {
-            let (_reader, encapsulated) = (
-                slot.take(8),
-                Deserializable::from_bytes(slot.take(32)).unwrap(),
-            );
-            let reader = Deserializable::from_bytes(secret).unwrap();
-            let open = hpke::single_shot_open::<AesGcm256, HkdfSha256, X25519HkdfSha256>;
-            open(
-                &OpModeR::Base,
-                &reader,
-                &encapsulated,
-                &self.binding,
-                slot.0,
-                &[],
-            )
-            .unwrap()
+        let mut slot = Fields(&self.slot[1..]);
+        let key = if self.slot[0] == 1 {
+            hpke_open::<X25519HkdfSha256>(secret, slot.0, &self.binding)
+        } else if self.slot[0] == 3 {
+            hpke_open::<DhP256HkdfSha256>(secret, slot.0, &self.binding)
         } else {
             let salt = slot.take(16);
             let [memory, passes, lanes] = [0; 3].map(|_| slot.u32() as u32);
@@ -190,6 +248,12 @@ impl Parsed<'_> {
 
     /// Each entry, as `member/path` and its bytes.
     pub fn files(&self, index_key: Option<&[u8]>) -> Vec<(String, Vec<u8>)> {
+        self.read(index_key).0
+    }
+
+    /// The files, and a line for each of format 2's fields.
+    pub fn read(&self, index_key: Option<&[u8]>) -> (Vec<(String, Vec<u8>)>, Vec<String>) {
+        let (is_second, mut facts) = (self.vault[11] == 2, self.facts.clone());
         let (chunks, listing) = self.open(index_key);
         let mut listing = Fields(&listing);
         let _main_class = listing.bytes();
@@ -204,6 +268,14 @@ impl Parsed<'_> {
             let count = listing.u32();
             let [lengths, sizes, gaps, _time_kinds, _times] =
                 [4, 8, 8, 1, 8].map(|width| listing.column(count, width));
+            if is_second {
+                let (flags, role) = (listing.column(count, 1), listing.number(1));
+                let (name, path, platform) = (name.escape_ascii(), listing.text(), listing.text());
+                facts.push(format!(
+                    "{name}: role {role}, path [{path}], platform [{platform}], flags {flags:?}"
+                ));
+                facts.extend(listing.extensions("member"));
+            }
             let mut end = 0_u64;
             for entry in 0..count {
                 let start = end.wrapping_add(gaps[entry]);
@@ -215,8 +287,11 @@ impl Parsed<'_> {
                 ));
             }
         }
+        if is_second {
+            facts.extend(listing.extensions("index"));
+        }
         assert!(listing.0.is_empty());
-        files
+        (files, facts)
     }
 
     /// The vault with a range of its header replaced, and signed again.
@@ -228,7 +303,8 @@ impl Parsed<'_> {
         let signature = Ed25519KeyPair::from_seed_unchecked(signing_key)
             .unwrap()
             .sign(&signed_message(&vault));
-        vault[20 + header_len..][..64].copy_from_slice(signature.as_ref());
+        let at = 20 + header_len + if vault[11] == 1 { 0 } else { 4 };
+        vault[at..][..64].copy_from_slice(signature.as_ref());
         vault
     }
 }

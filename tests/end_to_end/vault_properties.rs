@@ -42,7 +42,7 @@ fn members_and_memory_keep_the_contract() {
         .into_iter()
         .map(|(path, bytes)| (path.to_owned(), bytes));
     let mut writer = writer(&[files.collect()]);
-    block_on(contract::check(&*writer.members[0].source)).unwrap();
+    block_on(contract::check(&*writer.members[0].root.source)).unwrap();
     for readers in [writer.readers.clone(), Readers::Anybody] {
         writer.readers = readers;
         block_on(contract::check(

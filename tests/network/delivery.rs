@@ -243,7 +243,7 @@ fn a_changed_cut_or_appended_byte_is_refused() {
     let server = Server::start();
     for (bytes, kind, message) in [
         (
-            changed(signed_header(&good).bytes().len() - 1),
+            changed(signed_header(&good).bytes().len() - 5),
             ErrorKind::BadSignature,
             "does not match its signature",
         ),

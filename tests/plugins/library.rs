@@ -124,3 +124,29 @@ fn the_packer_makes_what_the_command_line_opens() {
     host.says("load p.vault", "packed");
     host.says("greet", "packed");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_library_opens_more_jars_than_the_soft_limit_on_descriptors() {
+    use classvault_test_support::zip;
+    let sandbox = Sandbox::default();
+    for file in ["signer.key", "signer.crt"] {
+        fs::copy(example_key(file), sandbox.path(file)).unwrap();
+    }
+    let mut manifest = String::from("Class-Path: \n");
+    for n in 0..1200 {
+        sandbox.write(format!("{n}.jar"), zip([(format!("{n}.txt"), "")]));
+        manifest += &format!("  {n}.jar\n");
+    }
+    sandbox.write("all.jar", zip([("META-INF/MANIFEST.MF", manifest)]));
+    sandbox.write("secret", "a long enough passphrase");
+    let (java, mut limited) = (Host::java(&sandbox, ""), sandbox.command("sh"));
+    limited.args(["-c", "ulimit -Sn 1024 && exec \"$@\"", "sh"]);
+    limited.arg(java.get_program()).args(java.get_args());
+    let mut host = Host::start_with(limited, "");
+    host.says("pack p.vault signer.key signer.crt all.jar secret", "ok");
+    let listing = sandbox
+        .open("inspect", "p.vault --passphrase-file secret")
+        .succeeds();
+    assert!(listing.contains("1199.jar"), "{listing}");
+}

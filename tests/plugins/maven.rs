@@ -1,6 +1,7 @@
 //! The Maven plugin and the library's Maven coordinates, used as the manual says.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use classvault_test_support::{Run, Sandbox, project};
@@ -9,6 +10,8 @@ use crate::fixture::{LIBRARY, example_key, manual, scratch};
 use crate::host::Host;
 
 const INSTALL: &str = "org.apache.maven.plugins:maven-install-plugin:3.1.3:install-file";
+
+const SOURCES: &str = "org.apache.maven.plugins:maven-source-plugin:3.3.1:jar-no-fork";
 
 const SOURCE: &str = "package shout;
 public class Shout implements api.Greeter, dev.classvault.Lifecycle {
@@ -28,9 +31,24 @@ fn mvn(sandbox: &Sandbox, arguments: &str) -> Command {
     mvn.current_dir(sandbox.path(""))
         .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         .arg(format!("-Dmaven.repo.local={}", repository.display()))
-        .args(["--batch-mode", "--quiet"])
+        .args(["--batch-mode", "--no-transfer-progress"])
         .args(arguments.split_whitespace());
     mvn
+}
+
+/// The names of the artifacts in a repository's folder.
+fn published(folder: &Path) -> Vec<String> {
+    let files = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter();
+    let names = files.map(|file| file.unwrap().file_name().to_string_lossy().into_owned());
+    names
+        .filter(|name| {
+            [".jar", ".pom", ".vault"]
+                .iter()
+                .any(|it| name.ends_with(it))
+        })
+        .collect()
 }
 
 #[test]
@@ -72,14 +90,14 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
 
     let failure = mvn(&sandbox, "package").outcome();
     assert!(
-        failure.code == Some(1) && failure.stdout.contains("needs one signer"),
+        failure.code == Some(1) && failure.stdout.contains("-Dclassvault.signKey="),
         "{failure:?}"
     );
     let key = format!(
         "-Dclassvault.signKey={}",
         example_key("signer.key").display()
     );
-    mvn(&sandbox, "package").arg(key).succeeds();
+    mvn(&sandbox, "package").arg(&key).succeeds();
 
     let listing = sandbox.open("inspect", "target/shout-1.2.vault").succeeds();
     assert!(listing.contains("commons-lang3-3.17.0.jar"), "{listing}");
@@ -87,4 +105,75 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
     let mut host = Host::start(&sandbox, "");
     host.says("load target/shout-1.2.vault", "shout");
     host.says("greet", "Packed");
+
+    // Maven's own choice of plugins, with sources that are attached after the vault is packed.
+    let deploy =
+        format!("package {SOURCES} deploy -DaltDeploymentRepository=it::default::file:alone");
+    mvn(&sandbox, &deploy).arg(&key).succeeds();
+    assert_eq!(
+        published(&sandbox.path("alone")),
+        ["shout-1.2.pom", "shout-1.2.vault"]
+    );
+
+    publishes_no_plaintext_from_several_modules(&sandbox, &key);
+}
+
+/// `app` compiles against `core`, which has been installed by then, and its goal deploys both.
+fn publishes_no_plaintext_from_several_modules(sandbox: &Sandbox, key: &str) {
+    let id = "<groupId>modules</groupId><version>1</version>";
+    let pom = |rest: &str| format!("<project><modelVersion>4.0.0</modelVersion>{rest}</project>");
+    let plugins = from_manual("<plugin>").replace("keys/", "../../keys/")
+        + "<plugin><artifactId>maven-install-plugin</artifactId><version>3.1.3</version></plugin>\
+           <plugin><artifactId>maven-deploy-plugin</artifactId><version>3.1.3</version></plugin>\
+           <plugin><artifactId>maven-jar-plugin</artifactId><configuration><archive><manifestEntries>\
+           <Class-Path>.</Class-Path></manifestEntries></archive></configuration></plugin>";
+    let parent = format!(
+        "{id}<artifactId>all</artifactId><packaging>pom</packaging><properties>\
+         <maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>\
+         </properties><modules><module>core</module><module>app</module></modules>\
+         <build><plugins>{plugins}</plugins></build>"
+    );
+    sandbox.write("all/pom.xml", pom(&parent));
+    let on_core = format!("<dependency>{id}<artifactId>core</artifactId></dependency>");
+    for (module, dependencies, source) in [
+        ("core", "", "class Core {}"),
+        ("app", &on_core, "class App extends Core {}"),
+    ] {
+        let own = format!(
+            "<parent>{id}<artifactId>all</artifactId></parent><artifactId>{module}</artifactId>\
+             <dependencies>{dependencies}</dependencies>"
+        );
+        sandbox.write(format!("all/{module}/pom.xml"), pom(&own));
+        sandbox.write(format!("all/{module}/src/main/java/A.java"), source);
+    }
+    let installed = project("target/test-cache/maven-repository/modules");
+    let deploy = |options: &str, repository: &str| {
+        let mut deploy = mvn(
+            sandbox,
+            &format!("-f all deploy -DdeployAtEnd {key} {options}"),
+        );
+        let target = sandbox.path(repository);
+        deploy.arg(format!(
+            "-DaltDeploymentRepository=it::file:{}",
+            target.display()
+        ));
+        (deploy.succeeds(), published(&target))
+    };
+    let _ = fs::remove_dir_all(&installed);
+    let (log, secret) = deploy("", "secret");
+    let expected = [
+        "all-1.pom",
+        "app-1.pom",
+        "app-1.vault",
+        "core-1.pom",
+        "core-1.vault",
+    ];
+    assert_eq!(secret, expected);
+    assert_eq!(published(&installed), expected);
+    assert!(
+        log.contains("[WARNING] app-1.jar: left out Class-Path item \".\""),
+        "{log}"
+    );
+    let (_, asked) = deploy("-Dclassvault.publishPlaintext", "asked");
+    assert!(asked.contains(&"core-1.jar".into()), "{asked:?}");
 }

@@ -111,10 +111,7 @@ impl Inspect {
         } else {
             None
         };
-        let readers = header.slots.iter().map(|slot| {
-            slot.reader()
-                .map_or("passphrase".into(), |id| id.to_string())
-        });
+        let readers = header.slots.iter().map(ToString::to_string);
         Ok(Report {
             location: redacted(signed_header.location()),
             verified,

@@ -1,20 +1,16 @@
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::ArgGroup;
+use classvault::Result;
 use classvault::text::Printable;
-use classvault::{Error, ErrorKind, Result};
-use classvault_providers::keys::{Passphrase, SigningIdentity};
-use classvault_providers::pack::{Choices, Inputs, choose_readers};
-use classvault_providers::vault::Readers;
+use classvault_providers::keys::Passphrase;
+use classvault_providers::location;
+use classvault_providers::pack::{PackConfig, PackContext, pack};
 use indicatif::HumanBytes;
-use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
-use pollster::block_on;
 
-use crate::options::{Access, locations};
-use crate::output::{counted, print, progress};
+use crate::options::Access;
+use crate::output::{counted, notice, print, progress};
 use crate::secrets;
 
 /// Pack JARs and directories into an encrypted, signed vault
@@ -23,7 +19,7 @@ use crate::secrets;
 pub struct Pack {
     /// JARs, directories, a Spring Boot JAR, or a vault to sign anew
     #[arg(required = true)]
-    input: Vec<OsString>,
+    input: Vec<PathBuf>,
 
     /// The vault to write
     #[arg(short, long, value_name = "FILE")]
@@ -49,7 +45,7 @@ pub struct Pack {
     #[arg(long, value_name = "FILE", conflicts_with = "sign_key")]
     keystore_password_file: Option<PathBuf>,
 
-    /// The public key of a reader who may open the vault
+    /// A file with the public keys of readers who may open the vault
     #[arg(long, value_name = "FILE")]
     reader: Vec<PathBuf>,
 
@@ -70,8 +66,8 @@ pub struct Pack {
     serial: Option<u64>,
 
     /// When clients stop accepting it: 2031-12-31 (at its start, in UTC) or 2031-12-31T18:00+01:00
-    #[arg(long, value_name = "DATE", value_parser = parse_expiry)]
-    expires: Option<Timestamp>,
+    #[arg(long, value_name = "DATE")]
+    expires: Option<String>,
 
     /// What the application reads at start, from `run --record-profile`
     #[arg(long, value_name = "FILE")]
@@ -83,92 +79,59 @@ pub struct Pack {
 
 impl Pack {
     pub fn run(self) -> Result<()> {
-        let identity = self.identity()?;
-        let passphrase = self.access.passphrase()?;
-        let locations = locations(&self.input)?;
-        let opener = self.access.opener_at(&locations, passphrase.clone())?;
-        let inputs = block_on(Inputs::open(&opener, &locations, &identity))?;
-        let readers = self.readers(passphrase, inputs.has_vault())?;
-        inputs.check_harmless(&self.output, self.secret_files())?;
-
-        let choices = Choices {
+        let config = PackConfig {
+            input: self.input,
+            output: self.output,
+            sign_key: self.sign_key,
+            sign_cert: self.sign_cert,
+            keystore: self.keystore,
+            alias: self.alias,
+            keystore_password_file: self.keystore_password_file,
+            reader: self.reader,
+            passphrase_file: self.access.passphrase_file.clone(),
+            no_encrypt: self.no_encrypt,
+            main: self.main,
             name: self.name,
             serial: self.serial,
             expires: self.expires,
-            main_class: self.main,
             profile: self.profile,
         };
-        let writer = block_on(inputs.into_writer(&identity, readers, choices))?;
-
-        let bar = progress("packing", 0);
-        let packed = writer.write(&self.output, |done, total| {
-            bar.set_length(total);
-            bar.set_position(done);
-        })?;
+        let passphrase = self.access.passphrase()?;
+        let locations: Vec<_> = config
+            .input
+            .iter()
+            .map(location::parse)
+            .collect::<Result<_>>()?;
+        // It appears only after any prompt.
+        let bar = OnceLock::new();
+        let context = PackContext {
+            opener: &self.access.opener_at(&locations, passphrase.clone())?,
+            passphrase,
+            keystore_password: &keystore_password,
+            secret_files: self.access.secret_files().collect(),
+            left_out: &|item| notice(item),
+            progress: &|done, total| {
+                bar.get_or_init(|| progress("packing", total))
+                    .set_position(done)
+            },
+        };
+        let report = pack(&config, &context)?;
         drop(bar);
         print(Printable(&format!(
             "{}: {}, serial {}, {}, {}, {}",
-            self.output.display(),
-            writer.name,
-            writer.serial,
-            counted(writer.members.len(), "member", "members"),
-            counted(packed.entries, "entry", "entries"),
-            HumanBytes(packed.size),
+            config.output.display(),
+            report.name,
+            report.serial,
+            counted(report.members, "member", "members"),
+            counted(report.packed.entries, "entry", "entries"),
+            HumanBytes(report.packed.size),
         )))
-    }
-
-    fn identity(&self) -> Result<SigningIdentity> {
-        match (&self.sign_key, &self.sign_cert, &self.keystore) {
-            (Some(key), Some(certificate), _) => SigningIdentity::from_files(key, certificate),
-            (_, _, Some(keystore)) => SigningIdentity::from_keystore(
-                keystore,
-                || self.keystore_password(keystore),
-                self.alias.as_deref(),
-            ),
-            _ => unreachable!("clap requires one of them"),
-        }
-    }
-
-    fn keystore_password(&self, keystore: &Path) -> Result<Passphrase> {
-        if let Some(path) = &self.keystore_password_file {
-            return Passphrase::read(path);
-        }
-        match secrets::KEYSTORE_PASSWORD.passphrase()? {
-            Some(password) => Ok(password),
-            None if secrets::can_ask() => secrets::ask("Keystore password"),
-            None => Err(Error::new(
-                ErrorKind::Usage,
-                keystore.display(),
-                "needs its password",
-                "give it with --keystore-password-file or in CLASSVAULT_KEYSTORE_PASSWORD",
-            )),
-        }
-    }
-
-    /// Beside `--reader` or `--no-encrypt`, a passphrase can only be for opening an input.
-    fn readers(&self, passphrase: Option<Passphrase>, has_vault_input: bool) -> Result<Readers> {
-        let is_only_kind = self.reader.is_empty() && !self.no_encrypt;
-        let has_no_other_use = self.access.passphrase_file.is_some() && !has_vault_input;
-        choose_readers(
-            &self.output,
-            &self.reader,
-            passphrase.filter(|_| is_only_kind || has_no_other_use),
-            self.no_encrypt,
-            "give one of --reader, --passphrase-file and --no-encrypt",
-        )
-    }
-
-    fn secret_files(&self) -> impl Iterator<Item = &Path> {
-        let own = [&self.sign_key, &self.keystore, &self.keystore_password_file];
-        let own = own.into_iter().flatten().map(PathBuf::as_path);
-        own.chain(self.access.secret_files())
     }
 }
 
-fn parse_expiry(text: &str) -> Result<Timestamp, jiff::Error> {
-    // A date's parser would also take a time with no offset, and drop it.
-    match Date::strptime("%Y-%m-%d", text) {
-        Ok(date) => Ok(date.to_zoned(TimeZone::UTC)?.timestamp()),
-        Err(_) => text.parse(),
+fn keystore_password() -> Result<Option<Passphrase>> {
+    match secrets::KEYSTORE_PASSWORD.passphrase()? {
+        None if secrets::can_ask() => secrets::ask("Keystore password").map(Some),
+        given => Ok(given),
     }
 }

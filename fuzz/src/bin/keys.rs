@@ -8,7 +8,7 @@ use classvault_providers::keys::{Passphrase, ReaderKey, ReaderPublicKey, Signing
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let file = on_disk(input);
     let _ = ReaderKey::read(file);
-    let _ = ReaderPublicKey::read(file);
+    let _ = ReaderPublicKey::read_all(file);
     let _ = SigningIdentity::from_files(file, file);
     let _ = Passphrase::read(file);
     let _ = Trust::default().add_file(file);

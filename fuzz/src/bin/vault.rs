@@ -34,12 +34,19 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         &Keyring::default(),
     )) {
         vault.profile();
-        use_everything(vault.roots());
+        vault.release().required_blocks();
+        let members = vault.members().iter().map(|member| member.root.clone());
+        use_everything(&Vec::from_iter(members));
     }
 });
 
-/// An unencrypted vault with this listing and two chunks of 8 bytes, the first for start-up.
-fn signed_around(listing: &[u8]) -> Vec<u8> {
+/// An unencrypted vault with two chunks of 8 bytes, the first for start-up. The input's first byte
+/// picks the format, and the rest is the listing.
+fn signed_around(input: &[u8]) -> Vec<u8> {
+    let (version, listing) = match input {
+        [1, listing @ ..] => (1, listing),
+        [_, listing @ ..] | listing => (2, listing),
+    };
     let number = |n: usize| (n as u32).to_be_bytes().to_vec();
     let compress = |bytes: &[u8]| zstd::bulk::compress(bytes, 1).unwrap();
     let blocks = [
@@ -63,14 +70,24 @@ fn signed_around(listing: &[u8]) -> Vec<u8> {
     for block in &blocks {
         header.extend(number(block.len()).into_iter().chain(Sha256::digest(block)));
     }
+    if version == 2 {
+        // No optional chunks, a say in the boot, and no extensions.
+        header.extend([number(0), vec![1], number(0)].concat());
+    }
     let signed = [
         b"\x89CVAULT\n".into(),
-        number(1),
+        number(version),
         number(header.len()),
-        number(64),
+        number(if version == 1 { 64 } else { 72 }),
         header,
     ]
     .concat();
-    let signature = key.sign(&[b"classvault/1 signature\0", &signed[..]].concat());
-    [&signed, signature.as_ref(), &blocks.concat()].concat()
+    let section = if version == 1 {
+        let signature = key.sign(&[b"classvault/1 signature\0", &signed[..]].concat());
+        signature.as_ref().to_vec()
+    } else {
+        let message = [b"classvault/2 signature\0", &Sha256::digest(&signed)[..]].concat();
+        [&number(64), key.sign(&message).as_ref(), &number(0)].concat()
+    };
+    [signed, section, blocks.concat()].concat()
 }

@@ -24,11 +24,12 @@ pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
         )
     })?;
     let reader = ReaderKey::generate()?;
+    let [reader_key, reader_pub] = reader.to_pem();
     let files = [
         ("signer.key", signer_key, Access::Secret),
         ("signer.crt", certificate, Access::Shared),
-        ("reader.key", reader.to_pem(), Access::Secret),
-        ("reader.pub", reader.public().to_pem(), Access::Shared),
+        ("reader.key", reader_key, Access::Secret),
+        ("reader.pub", reader_pub, Access::Shared),
     ];
     fs::create_dir_all(folder).map_err(|error| Error::io(folder, error))?;
     let mut ready = Vec::new();

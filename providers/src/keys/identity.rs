@@ -12,13 +12,13 @@ use classvault::{Error, ErrorKind, Result, Setting};
 use p12_keystore::KeyStoreEntry;
 use zeroize::Zeroizing;
 
-use super::{Passphrase, pem_block, read, wrong_file};
+use super::signing::{USABLE_KINDS, unusable_algorithm};
+use super::{PackingSecret, Passphrase, SigningKey, pem_block, read, wrong_file};
 
-/// A publisher's private key and certificate chain.
+/// A publisher's private key and certificate chain, from files or a keystore.
 pub struct SigningIdentity {
     key: Key,
     chain: Vec<Certificate>,
-    signature_len: usize,
 }
 
 enum Key {
@@ -98,11 +98,10 @@ impl SigningIdentity {
     fn new(pkcs8: &[u8], chain: Vec<Certificate>, origin: &Path) -> Result<Self> {
         let unusable =
             |cause: &str, remedy| Error::new(ErrorKind::Usage, origin.display(), cause, remedy);
-        let kinds = "use an Ed25519 key, an EC key on P-256, P-384 or P-521, or an RSA key of 2048 to 8192 bits";
         let algorithm = chain
             .first()
             .and_then(KeyAlgorithm::of)
-            .ok_or_else(|| unusable("has a kind of key that cannot sign vaults", kinds))?;
+            .ok_or_else(|| unusable_algorithm(origin.display()))?;
         let mismatch = || {
             unusable(
                 "is not the key of the first certificate",
@@ -112,7 +111,7 @@ impl SigningIdentity {
         let key = match Key::parse(algorithm, pkcs8) {
             Some(key) => key,
             None if algorithm == KeyAlgorithm::Rsa => {
-                return Err(unusable("is not a usable RSA key", kinds));
+                return Err(unusable("is not a usable RSA key", USABLE_KINDS));
             }
             None => return Err(mismatch()),
         };
@@ -120,11 +119,7 @@ impl SigningIdentity {
         const TRIAL: &[u8] = b"classvault/1 trial";
         let signature = key.sign(TRIAL).map_err(|_| mismatch())?;
         Signer::verify(chain.clone(), TRIAL, &signature).ok_or_else(mismatch)?;
-        Ok(Self {
-            key,
-            chain,
-            signature_len: signature.len(),
-        })
+        Ok(Self { key, chain })
     }
 
     /// The key's own certificate.
@@ -132,21 +127,8 @@ impl SigningIdentity {
         &self.chain[0]
     }
 
-    pub(crate) fn chain(&self) -> &[Certificate] {
-        &self.chain
-    }
-
-    /// The length of each of its signatures.
-    pub(crate) fn signature_len(&self) -> usize {
-        self.signature_len
-    }
-
-    pub(crate) fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
-        self.key.sign(message).map_err(|_| self.failure())
-    }
-
     /// The private key in a form that does not depend on the file that held it.
-    pub(crate) fn raw_key(&self) -> Result<Zeroizing<Vec<u8>>> {
+    fn raw_key(&self) -> Result<Zeroizing<Vec<u8>>> {
         let raw = match &self.key {
             Key::Ed25519(key) => key
                 .seed()
@@ -168,6 +150,20 @@ impl SigningIdentity {
             "its private key cannot be used",
             "make a new key",
         )
+    }
+}
+
+impl SigningKey for SigningIdentity {
+    fn chain(&self) -> &[Certificate] {
+        &self.chain
+    }
+
+    fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
+        self.key.sign(message).map_err(|_| self.failure())
+    }
+
+    fn packing_secret(&self) -> Result<Option<PackingSecret>> {
+        Ok(Some(PackingSecret::from_raw_key(&self.raw_key()?)))
     }
 }
 

@@ -1,17 +1,34 @@
 use std::sync::Arc;
 
-use classvault::Result;
+use classvault::{Result, async_trait};
 
-use super::{Passphrase, ReaderKey};
+use super::passphrase::Prompt;
+use super::{Passphrase, ReaderId, ReaderKey};
+use crate::vault::{IndexKey, KeyRequest};
 
-type Ask = dyn Fn() -> Result<Passphrase> + Send + Sync;
+/// Something that can open a vault's slot: a key file, a passphrase, a token or a key service.
+///
+/// One that is [added](Keyring::add_provider) to a keyring is asked only once the vault's signer is
+/// trusted, so a stranger's file cannot make it prompt, run a command or call a server.
+#[async_trait]
+pub trait KeyProvider: Send + Sync {
+    /// The key in one of the request's slots, or none if no slot is for this provider. The caller
+    /// checks the key against the signed header.
+    async fn open_slot(&self, request: &KeyRequest<'_>) -> Result<Option<IndexKey>>;
 
-/// The secrets that a reader tries on a vault.
+    /// The reader keys that it holds, for the message when a vault was packed for none of them.
+    fn reader_ids(&self) -> Vec<ReaderId> {
+        Vec::new()
+    }
+}
+
+/// The providers that a reader tries on a vault: its keys, then the added ones, then the passphrase.
 #[derive(Clone, Default)]
 pub struct Keyring {
     keys: Vec<ReaderKey>,
+    added: Vec<Arc<dyn KeyProvider>>,
     passphrase: Option<Passphrase>,
-    ask: Option<Arc<Ask>>,
+    prompt: Option<Arc<dyn KeyProvider>>,
 }
 
 impl Keyring {
@@ -22,7 +39,12 @@ impl Keyring {
 
     /// Whether it has no secret and cannot ask for one, and so opens no encrypted vault.
     pub fn is_empty(&self) -> bool {
-        self.keys.is_empty() && self.passphrase.is_none() && self.ask.is_none()
+        self.providers().next().is_none()
+    }
+
+    /// Adds a provider, which is asked only about vaults whose signer is trusted.
+    pub fn add_provider(&mut self, provider: impl KeyProvider + 'static) {
+        self.added.push(Arc::new(provider));
     }
 
     /// Sets the passphrase.
@@ -35,24 +57,23 @@ impl Keyring {
         &mut self,
         ask: impl Fn() -> Result<Passphrase> + Send + Sync + 'static,
     ) {
-        self.ask = Some(Arc::new(ask));
+        self.prompt = Some(Arc::new(Prompt(ask)));
     }
 
-    /// Only the secrets that were given, for a vault whose signer may not be trusted.
+    /// Only the secrets that are at hand, for a vault whose signer may not be trusted.
     pub(crate) fn without_asking(&self) -> Self {
         Self {
-            ask: None,
+            added: Vec::new(),
+            prompt: None,
             ..self.clone()
         }
     }
 
-    pub(crate) fn keys(&self) -> &[ReaderKey] {
-        &self.keys
-    }
-
-    pub(crate) fn passphrase(&self) -> Result<Option<Passphrase>> {
-        let asked = || self.ask.as_ref().map(|ask| ask());
-        self.passphrase.clone().map(Ok).or_else(asked).transpose()
+    pub(crate) fn providers(&self) -> impl Iterator<Item = &dyn KeyProvider> {
+        let keys = self.keys.iter().map(|key| key as &dyn KeyProvider);
+        let passphrase = self.passphrase.as_ref().map(|it| it as &dyn KeyProvider);
+        keys.chain(self.added.iter().map(|provider| &**provider as _))
+            .chain(passphrase.or(self.prompt.as_deref()))
     }
 }
 

@@ -5,6 +5,7 @@ mod identity;
 mod keyring;
 mod passphrase;
 mod reader;
+mod signing;
 
 use std::path::Path;
 
@@ -17,9 +18,11 @@ use zeroize::Zeroizing;
 
 pub use generate::generate;
 pub use identity::SigningIdentity;
-pub use keyring::Keyring;
+pub use keyring::{KeyProvider, Keyring};
 pub use passphrase::Passphrase;
-pub use reader::{ReaderId, ReaderKey, ReaderPublicKey};
+pub use reader::{Curve, ReaderId, ReaderKey, ReaderPublicKey};
+pub(crate) use signing::unusable_algorithm;
+pub use signing::{PackingSecret, SigningKey};
 
 /// 32 secret bytes, wiped when dropped.
 pub(crate) type Secret = Zeroizing<[u8; 32]>;

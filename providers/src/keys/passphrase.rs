@@ -1,8 +1,11 @@
 use std::fmt;
 use std::path::Path;
 
-use classvault::{Error, ErrorKind, Result, text};
+use classvault::{Error, ErrorKind, Result, async_trait, text};
 use zeroize::Zeroizing;
+
+use super::KeyProvider;
+use crate::vault::{IndexKey, KeyRequest, PassphraseSlot, Slot};
 
 /// A passphrase or keystore password. It is wiped when dropped.
 #[derive(Clone)]
@@ -45,6 +48,38 @@ impl Passphrase {
     pub(crate) fn expose(&self) -> &str {
         &self.0
     }
+}
+
+#[async_trait]
+impl KeyProvider for Passphrase {
+    async fn open_slot(&self, request: &KeyRequest<'_>) -> Result<Option<IndexKey>> {
+        let Some(slot) = passphrase_slot(request) else {
+            return Ok(None);
+        };
+        let wrong = || request.refusal("the passphrase is wrong", "check it with the publisher");
+        let key = slot.open(self, request.binding())?;
+        key.map(Some).ok_or_else(wrong)
+    }
+}
+
+/// Asks for the passphrase of a vault that has one.
+pub(super) struct Prompt<F>(pub(super) F);
+
+#[async_trait]
+impl<F: Fn() -> Result<Passphrase> + Send + Sync> KeyProvider for Prompt<F> {
+    async fn open_slot(&self, request: &KeyRequest<'_>) -> Result<Option<IndexKey>> {
+        match passphrase_slot(request) {
+            Some(_) => (self.0)()?.open_slot(request).await,
+            None => Ok(None),
+        }
+    }
+}
+
+fn passphrase_slot<'a>(request: &'a KeyRequest<'_>) -> Option<&'a PassphraseSlot> {
+    request.slots().iter().find_map(|slot| match slot {
+        Slot::Passphrase(slot) => Some(slot),
+        _ => None,
+    })
 }
 
 impl fmt::Debug for Passphrase {

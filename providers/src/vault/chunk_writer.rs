@@ -1,12 +1,13 @@
 //! Reading, compressing and sealing chunks on all cores, in bounded memory.
 
 use classvault::text::redacted;
-use classvault::{Error, ErrorKind, Result, Root};
+use classvault::{Error, ErrorKind, Result};
 use futures_util::TryStreamExt;
 use pollster::block_on;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
+use super::VaultMember;
 use super::cipher::{ChunkSecret, SealingKey};
 use super::index::Listing;
 use super::layout::{EntryId, MAX_CHUNK, Run};
@@ -16,7 +17,7 @@ const ZSTD_LEVEL: i32 = 9;
 const CHUNKS_PER_THREAD: usize = 16;
 
 pub(super) struct ChunkWriter<'a> {
-    pub(super) members: &'a [Root],
+    pub(super) members: &'a [&'a VaultMember],
     pub(super) listing: &'a Listing,
     pub(super) secret: Option<&'a ChunkSecret>,
 }
@@ -111,7 +112,7 @@ impl ChunkWriter<'_> {
 
     /// Reads exactly as many bytes as were listed, since the layout rests on that.
     fn read(&self, (m, e): EntryId, mut accept: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let (source, member) = (&self.members[m].source, &self.listing.members[m]);
+        let (source, member) = (&self.members[m].root.source, &self.listing.members[m]);
         let entry = &member.entries[e];
         let path = member.path(entry);
         let changed = || {

@@ -6,15 +6,19 @@ use hkdf::Hkdf;
 use hmac::{Hmac, Mac};
 use sha2::Sha256;
 
-use crate::keys::{Secret, SigningIdentity, fill_random};
+use crate::keys::{PackingSecret, Secret, fill_random};
 
 /// What AES-GCM adds to a plaintext.
 pub(super) const TAG_BYTES: usize = 16;
 
 /// HKDF-SHA256 with no salt, whose info is the concatenation of `info`.
 pub(super) fn derive(secret: &[u8], info: &[&[u8]]) -> Secret {
+    expand(&Hkdf::new(None, secret), info)
+}
+
+fn expand(extracted: &Hkdf<Sha256>, info: &[&[u8]]) -> Secret {
     let mut key = Secret::default();
-    Hkdf::<Sha256>::new(None, secret)
+    extracted
         .expand_multi_info(info, &mut *key)
         .expect("HKDF can give 32 bytes");
     key
@@ -43,10 +47,15 @@ impl SealingKey {
     }
 }
 
-/// The random key of one vault, which its reader slots wrap.
-pub(super) struct IndexKey(pub(super) Secret);
+/// The random key of one vault, which its reader slots wrap. It is wiped when dropped.
+pub struct IndexKey(pub(super) Secret);
 
 impl IndexKey {
+    /// Takes what a slot held, which must be 32 bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        Some(Self(Secret::new(bytes.try_into().ok()?)))
+    }
+
     pub(super) fn generate() -> Result<Self> {
         let mut key = Secret::default();
         fill_random(&mut *key)?;
@@ -67,11 +76,9 @@ impl IndexKey {
 struct PublisherSecret(Secret);
 
 impl PublisherSecret {
-    fn derive(identity: &SigningIdentity, label: &[u8], vault_name: &str) -> Result<Self> {
-        Ok(Self(derive(
-            &identity.raw_key()?,
-            &[label, b"\0", vault_name.as_bytes()],
-        )))
+    fn derive(secret: &PackingSecret, label: &[u8], vault_name: &str) -> Self {
+        let extracted = Hkdf::from_prk(secret.expose()).expect("it is as long as a digest");
+        Self(expand(&extracted, &[label, b"\0", vault_name.as_bytes()]))
     }
 
     fn mac(&self, message: &[u8]) -> Secret {
@@ -84,8 +91,12 @@ impl PublisherSecret {
 pub(super) struct ChunkSecret(PublisherSecret);
 
 impl ChunkSecret {
-    pub(super) fn derive(identity: &SigningIdentity, vault_name: &str) -> Result<Self> {
-        PublisherSecret::derive(identity, b"classvault/1 chunk keys", vault_name).map(Self)
+    pub(super) fn derive(secret: &PackingSecret, vault_name: &str) -> Self {
+        Self(PublisherSecret::derive(
+            secret,
+            b"classvault/1 chunk keys",
+            vault_name,
+        ))
     }
 
     /// Seals a compressed chunk under a key made from exactly those bytes. Two plaintexts then
@@ -101,8 +112,12 @@ impl ChunkSecret {
 pub(super) struct BoundarySecret(PublisherSecret);
 
 impl BoundarySecret {
-    pub(super) fn derive(identity: &SigningIdentity, vault_name: &str) -> Result<Self> {
-        PublisherSecret::derive(identity, b"classvault/1 boundaries", vault_name).map(Self)
+    pub(super) fn derive(secret: &PackingSecret, vault_name: &str) -> Self {
+        Self(PublisherSecret::derive(
+            secret,
+            b"classvault/1 boundaries",
+            vault_name,
+        ))
     }
 
     /// For a vault that is not encrypted, and so has no names to hide.

@@ -3,17 +3,31 @@
 use bytes::{Buf, BufMut};
 use classvault::limits::vault::{
     MAX_CHAIN_CERTIFICATES, MAX_CHUNK_BYTES, MAX_CHUNKS, MAX_HEADER_BYTES, MAX_INDEX_BYTES,
-    MAX_NAME_BYTES, MAX_READER_SLOTS, MAX_SIGNATURE_BYTES,
+    MAX_NAME_BYTES, MAX_READER_SLOTS, MAX_SIGNATURE_SECTION_BYTES,
 };
 use classvault::security::Certificate;
 use jiff::Timestamp;
 
 use super::wire::{self, Malformed, Parsed};
-use super::{Block, Slot};
+use super::{Block, Extension, OptionalChunks, Slot};
 
 /// The high bit and the line feed show up a transfer that was not binary-safe.
 const MAGIC: &[u8; 8] = b"\x89CVAULT\n";
-pub(super) const FORMAT_VERSION: u32 = 1;
+
+/// The versions that can be read. The last one is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    One = 1,
+    Two = 2,
+}
+
+impl Format {
+    pub(super) fn of(version: u32) -> Option<Self> {
+        [Self::One, Self::Two]
+            .into_iter()
+            .find(|format| *format as u32 == version)
+    }
+}
 
 /// The length of the prologue, which tells how long the rest of the signed header is.
 pub const PROLOGUE_BYTES: usize = 20;
@@ -25,6 +39,7 @@ pub fn is_vault(start: &[u8]) -> bool {
 
 /// The fixed fields at the start of a vault.
 pub(super) struct Prologue {
+    pub(super) format: Format,
     pub(super) header_len: usize,
     pub(super) signature_len: usize,
 }
@@ -37,10 +52,16 @@ impl Prologue {
 
     pub(super) fn parse(mut start: &[u8]) -> Parsed<Self> {
         wire::ensure(is_vault(start), "it does not start like one")?;
-        wire::take(&mut start, MAGIC.len() + size_of_val(&FORMAT_VERSION))?;
+        wire::take(&mut start, MAGIC.len())?;
         Ok(Self {
+            format: Format::of(start.try_get_u32()?)
+                .ok_or(Malformed::Invalid("its format is unknown"))?,
             header_len: wire::count(&mut start, MAX_HEADER_BYTES, "bytes of header")?,
-            signature_len: wire::count(&mut start, MAX_SIGNATURE_BYTES, "bytes of signature")?,
+            signature_len: wire::count(
+                &mut start,
+                MAX_SIGNATURE_SECTION_BYTES,
+                "bytes of signature",
+            )?,
         })
     }
 
@@ -57,6 +78,7 @@ impl Prologue {
 /// What a vault says of itself to anybody.
 #[derive(Debug, Clone)]
 pub struct Header {
+    pub(super) format: Format,
     /// The name, which all its releases share.
     pub name: String,
     /// The number of this release. Clients refuse one lower than they have seen.
@@ -72,16 +94,27 @@ pub struct Header {
     pub startup_chunks: usize,
     /// The index, then the chunks, in the order of the file.
     pub blocks: Vec<Block>,
+    /// The chunks that not every client must hold, in order.
+    pub optional_chunks: Vec<OptionalChunks>,
+    /// Whether the vault has a say in which JVM boots, or how. If not, one can boot while it is opened.
+    pub affects_boot: bool,
+    /// What else the publisher says to anybody.
+    pub extensions: Vec<Extension>,
 }
 
 impl Header {
+    /// The version of the vault format.
+    pub fn format_version(&self) -> u32 {
+        self.format as u32
+    }
+
     /// Whether a key is needed to read the vault.
     pub fn is_encrypted(&self) -> bool {
         !self.slots.is_empty()
     }
 
     /// Parses a header whose first block lies at `offset`.
-    pub(super) fn parse(mut input: &[u8], mut offset: u64) -> Parsed<Self> {
+    pub(super) fn parse(mut input: &[u8], format: Format, mut offset: u64) -> Parsed<Self> {
         let input = &mut input;
         let name = wire::text(input)?.to_owned();
         wire::ensure(is_plain_name(&name), "its name is not a plain name")?;
@@ -101,9 +134,9 @@ impl Header {
             .collect::<Parsed<Vec<_>>>()?;
         wire::ensure(!chain.is_empty(), "it has no certificate")?;
         let slots = (0..wire::count(input, MAX_READER_SLOTS, "readers")?)
-            .map(|_| Slot::parse(input))
+            .map(|_| Slot::parse(input, format))
             .collect::<Parsed<Vec<_>>>()?;
-        let passphrases = slots.iter().filter(|slot| slot.reader().is_none()).count();
+        let passphrases = slots.iter().filter(|slot| slot.is_for_passphrase()).count();
         wire::ensure(passphrases <= 1, "it has several passphrase slots")?;
         let commitment = if slots.is_empty() {
             [0; 32]
@@ -128,8 +161,17 @@ impl Header {
                 })
             })
             .collect::<Parsed<_>>()?;
+        let (optional_chunks, affects_boot, extensions) = match format {
+            Format::One => Default::default(),
+            Format::Two => (
+                OptionalChunks::parse_all(input, startup_chunks..chunks)?,
+                wire::flag(input)?,
+                Extension::parse_all(input)?,
+            ),
+        };
         wire::ensure(input.is_empty(), "bytes follow the header's last field")?;
         Ok(Self {
+            format,
             name,
             serial,
             expires,
@@ -138,6 +180,9 @@ impl Header {
             commitment,
             startup_chunks,
             blocks,
+            optional_chunks,
+            affects_boot,
+            extensions,
         })
     }
 
@@ -164,8 +209,11 @@ impl Header {
             wire::put_count(&mut header, block.size() as usize);
             header.put_slice(&block.digest);
         }
+        OptionalChunks::write_all(&self.optional_chunks, &mut header);
+        header.put_u8(self.affects_boot.into());
+        Extension::write_all(&self.extensions, &mut header);
         let mut output = MAGIC.to_vec();
-        output.put_u32(FORMAT_VERSION);
+        output.put_u32(Format::Two as u32);
         wire::put_count(&mut output, header.len());
         wire::put_count(&mut output, signature_len);
         output.append(&mut header);

@@ -10,13 +10,17 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
-use super::header::is_plain_name;
+use super::header::{Format, is_plain_name};
+use super::placement::is_relative_path;
 use super::wire::{self, Malformed, Parsed};
+use super::{Extension, Launch, Placement};
 use crate::directory::excess_depth;
 
 const NO_TIME: u8 = 0;
 const INSTANT: u8 = 1;
 const LOCAL_TIME: u8 = 2;
+/// The bit of an entry's flags.
+const EXECUTABLE: u8 = 1;
 
 /// The content is all chunks' plaintext, joined. An entry is a range of it.
 #[derive(Debug, Default, PartialEq)]
@@ -25,6 +29,9 @@ pub(super) struct Listing {
     /// Where each chunk ends in the content.
     pub(super) chunk_ends: Vec<u64>,
     pub(super) members: Vec<ListedMember>,
+    pub(super) launch: Launch,
+    /// Those that this reader does not know.
+    pub(super) extensions: Vec<Extension>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -35,6 +42,7 @@ pub(super) struct ListedMember {
     /// All paths in one string, since an allocation for each would slow every start.
     paths: String,
     pub(super) entries: Vec<ListedEntry>,
+    pub(super) placement: Placement,
 }
 
 #[derive(Debug, PartialEq)]
@@ -43,6 +51,7 @@ pub(super) struct ListedEntry {
     pub(super) start: u64,
     pub(super) size: u64,
     time: (u8, i64),
+    pub(super) executable: bool,
 }
 
 impl Listing {
@@ -57,7 +66,7 @@ impl Listing {
         self.chunk_ends.last().copied().unwrap_or(0)
     }
 
-    pub(super) fn parse(mut input: &[u8], chunks: usize) -> Parsed<Self> {
+    pub(super) fn parse(mut input: &[u8], format: Format, chunks: usize) -> Parsed<Self> {
         let input = &mut input;
         let main_class = Some(wire::text(input)?.to_owned()).filter(|name| !name.is_empty());
         let mut end = 0;
@@ -71,15 +80,21 @@ impl Listing {
             .collect::<Parsed<_>>()?;
         let (mut members, mut entries) = (Vec::new(), 0);
         for _ in 0..wire::count(input, MAX_MEMBERS, "members")? {
-            members.push(ListedMember::parse(input, end, &mut entries)?);
+            members.push(ListedMember::parse(input, format, end, &mut entries)?);
         }
-        wire::ensure(input.is_empty(), "bytes follow the index's last member")?;
+        let mut extensions = match format {
+            Format::One => Vec::new(),
+            Format::Two => Extension::parse_all(input)?,
+        };
+        wire::ensure(input.is_empty(), "bytes follow the index's last field")?;
         let names: HashSet<_> = members.iter().map(|member| &member.name).collect();
         wire::ensure(names.len() == members.len(), "two members have one name")?;
         Ok(Self {
             main_class,
             chunk_ends,
             members,
+            launch: Launch::take_from(&mut extensions)?,
+            extensions,
         })
     }
 
@@ -93,21 +108,31 @@ impl Listing {
         for member in &self.members {
             member.write(&mut output);
         }
+        let mut extensions = self.extensions.clone();
+        extensions.extend(self.launch.to_extension());
+        Extension::write_all(&extensions, &mut output);
         output
     }
 }
 
 impl ListedMember {
-    pub(super) fn new(name: String, manifest: Bytes) -> Self {
+    pub(super) fn new(name: String, manifest: Bytes, placement: Placement) -> Self {
         Self {
             name,
+            placement,
             manifest,
             ..Self::default()
         }
     }
 
     /// Adds an entry, whose place in the content is settled later.
-    pub(super) fn push(&mut self, path: &str, size: u64, modified: Option<Modified>) {
+    pub(super) fn push(
+        &mut self,
+        path: &str,
+        size: u64,
+        modified: Option<Modified>,
+        executable: bool,
+    ) {
         let start = self.paths.len() as u32;
         self.paths.push_str(path);
         let time = match modified {
@@ -121,6 +146,7 @@ impl ListedMember {
         self.entries.push(ListedEntry {
             path: start..self.paths.len() as u32,
             start: 0,
+            executable,
             size,
             time: time.map_or((NO_TIME, 0), |(kind, time)| (kind, time.as_millisecond())),
         });
@@ -130,7 +156,12 @@ impl ListedMember {
         &self.paths[entry.path.start as usize..entry.path.end as usize]
     }
 
-    fn parse(input: &mut &[u8], content_size: u64, entries_so_far: &mut usize) -> Parsed<Self> {
+    fn parse(
+        input: &mut &[u8],
+        format: Format,
+        content_size: u64,
+        entries_so_far: &mut usize,
+    ) -> Parsed<Self> {
         let name = wire::text(input)?.to_owned();
         wire::ensure(is_plain_name(&name), "a member's name is not a plain name")?;
         let manifest = Bytes::copy_from_slice(wire::bytes(input)?);
@@ -140,10 +171,14 @@ impl ListedMember {
         let mut column = |width: usize| wire::take(input, count * width);
         let (mut lengths, mut sizes, mut gaps) = (column(4)?, column(8)?, column(8)?);
         let (mut time_kinds, mut times) = (column(1)?, column(8)?);
+        let (flags, placement) = match format {
+            Format::One => Default::default(),
+            Format::Two => (column(1)?, Placement::parse(input)?),
+        };
 
         let mut entries = Vec::with_capacity(count);
         let (mut path_end, mut end) = (0_u32, 0_u64);
-        for _ in 0..count {
+        for position in 0..count {
             let path = path_end..path_end.saturating_add(lengths.try_get_u32()?);
             wire::ensure(
                 paths.is_char_boundary(path.end as usize),
@@ -165,6 +200,9 @@ impl ListedMember {
                 start,
                 size,
                 time,
+                executable: flags
+                    .get(position)
+                    .is_some_and(|bits| bits & EXECUTABLE != 0),
             });
         }
         wire::ensure(
@@ -176,7 +214,15 @@ impl ListedMember {
             manifest,
             paths,
             entries,
+            placement,
         };
+        if member.placement.role.holds_files() {
+            let is_safe = member
+                .entries
+                .iter()
+                .all(|it| is_relative_path(member.path(it)));
+            wire::ensure(is_safe, "a file's path is not a plain relative path")?;
+        }
         member.check_depth().map(|()| member)
     }
 
@@ -208,6 +254,8 @@ impl ListedMember {
         });
         entries().for_each(|entry| output.put_u8(entry.time.0));
         entries().for_each(|entry| output.put_i64(entry.time.1));
+        entries().for_each(|entry| output.put_u8(EXECUTABLE * u8::from(entry.executable)));
+        self.placement.write(output);
     }
 }
 

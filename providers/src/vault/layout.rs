@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::OptionalChunks;
 use super::cipher::BoundarySecret;
 use super::index::Listing;
 
@@ -26,10 +27,11 @@ pub(super) enum Run {
 pub(super) struct Layout {
     pub(super) runs: Vec<Run>,
     pub(super) startup_chunks: usize,
+    pub(super) optional_chunks: Vec<OptionalChunks>,
 }
 
 /// Places the entries of `profile` first, in its order, and then each member's others in theirs.
-/// Sets the listing's chunk ends and entry starts.
+/// Members that some clients do without come last. Sets the listing's chunk ends and entry starts.
 pub(super) fn lay_out(
     listing: &mut Listing,
     profile: &[String],
@@ -42,8 +44,11 @@ pub(super) fn lay_out(
         .zip(0..profile.len())
         .rev()
         .collect();
+    let (optional, common): (Vec<_>, Vec<_>) =
+        (0..listing.members.len()).partition(|m| listing.members[*m].placement.is_optional());
     let mut startup = Vec::new();
-    for (m, member) in listing.members.iter().enumerate() {
+    for &m in &common {
+        let member = &listing.members[m];
         for (e, entry) in member.entries.iter().enumerate() {
             startup.extend(ranks.get(member.path(entry)).map(|rank| (*rank, (m, e))));
         }
@@ -60,19 +65,25 @@ pub(super) fn lay_out(
     startup.into_iter().for_each(|(_, id)| packer.place(id));
     packer.close_chunk();
     let startup_chunks = packer.listing.chunk_ends.len();
-    for m in 0..packer.listing.members.len() {
-        for e in 0..packer.listing.members[m].entries.len() {
-            let member = &packer.listing.members[m];
-            if !ranks.contains_key(member.path(&member.entries[e])) {
-                packer.place((m, e));
-            }
-        }
-        // An upgraded JAR then changes no chunk of its neighbours.
-        packer.close_chunk();
+    for m in common {
+        packer.place_member(m, |path| !ranks.contains_key(path));
     }
+    let optional_chunks = optional.into_iter().filter_map(|m| {
+        let first = packer.listing.chunk_ends.len();
+        packer.place_member(m, |_| true);
+        let chunks = first..packer.listing.chunk_ends.len();
+        let placement = &packer.listing.members[m].placement;
+        (!chunks.is_empty()).then(|| OptionalChunks {
+            chunks,
+            platform: placement.platform.clone(),
+            deferred: placement.is_deferred(),
+        })
+    });
+    let optional_chunks = optional_chunks.collect();
     Layout {
         runs: packer.runs,
         startup_chunks,
+        optional_chunks,
     }
 }
 
@@ -85,6 +96,17 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
+    fn place_member(&mut self, m: usize, is_unplaced: impl Fn(&str) -> bool) {
+        for e in 0..self.listing.members[m].entries.len() {
+            let member = &self.listing.members[m];
+            if is_unplaced(member.path(&member.entries[e])) {
+                self.place((m, e));
+            }
+        }
+        // An upgraded JAR then changes no chunk of its neighbours.
+        self.close_chunk();
+    }
+
     fn place(&mut self, id @ (m, e): EntryId) {
         let size = self.listing.members[m].entries[e].size;
         if self.open_size() + size > MAX_CHUNK {

@@ -16,8 +16,8 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry::{Occupied, Vacant};
 
+use super::content::Content;
 use super::index::{ListedEntry, ListedMember};
-use super::reader::Content;
 use super::wire::Malformed;
 use crate::location;
 

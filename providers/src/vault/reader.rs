@@ -1,21 +1,18 @@
 //! Opening a vault, and decoding its content.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use classvault::limits::vault::MAX_INDEX_BYTES;
 use classvault::security::Trust;
-use classvault::text::redacted;
-use classvault::{Bytes, Error, ErrorKind, Result, Root, Setting, Url};
-use zeroize::Zeroizing;
+use classvault::{Result, Root};
 
-use super::chunk_cache::{BUSY_BYTES, ChunkCache};
-use super::cipher::{IndexKey, SealingKey};
+use super::chunk_cache::BUSY_BYTES;
+use super::content::Content;
 use super::index::Listing;
 use super::member::Member;
-use super::wire::{self, Malformed, Parsed};
-use super::{Block, BlockStore, FileStore, Header, Release, SignedHeader};
-use crate::keys::{Keyring, Secret};
+use super::{
+    BlockStore, Extension, FileStore, Launch, Platform, Release, Role, SignedHeader, VaultMember,
+};
+use crate::keys::Keyring;
 use crate::transport::ReadAt;
 
 /// With no profile, decoding more than this ahead would compete with the application for a core.
@@ -26,6 +23,7 @@ const UNPROFILED_AHEAD_BYTES: u64 = 32 << 20;
 pub struct Vault {
     release: Arc<Release>,
     content: Arc<Content>,
+    members: Arc<[VaultMember]>,
     roots: Vec<Root>,
 }
 
@@ -52,7 +50,10 @@ impl Vault {
         keys: &Keyring,
     ) -> Result<Self> {
         let content = Arc::new(Content::open(release.signed_header(), store, keys).await?);
-        let roots = content
+        content
+            .listing
+            .check_reach(release.grant(), &content.location)?;
+        let members: Arc<[_]> = content
             .listing
             .members
             .iter()
@@ -60,15 +61,25 @@ impl Vault {
             .map(|(position, listed)| {
                 let member = Member::new(content.clone(), position, release.attestor().clone())?;
                 release.grant().check_source(&member)?;
-                Ok(Root {
+                let root = Root {
                     source: classvault::with_directories(Arc::new(member)),
                     name: listed.name.clone(),
                     grant: release.grant().clone(),
                     plain_file: false,
+                };
+                let executables = listed.entries.iter().filter(|entry| entry.executable);
+                Ok(VaultMember {
+                    root,
+                    placement: listed.placement.clone(),
+                    executables: executables.map(|it| listed.path(it).to_owned()).collect(),
                 })
             })
             .collect::<Result<_>>()?;
+        let roots = in_role(&members, Role::ClassPath)
+            .map(|it| it.root.clone())
+            .collect();
         Ok(Self {
+            members,
             release: Arc::new(release),
             content,
             roots,
@@ -108,7 +119,27 @@ impl Vault {
         self.content.listing.main_class.as_deref()
     }
 
-    /// The members, in class path order.
+    /// The rest of what it says about starting its application.
+    pub fn launch(&self) -> &Launch {
+        &self.content.listing.launch
+    }
+
+    /// The index's extensions that this reader does not know.
+    pub fn extensions(&self) -> &[Extension] {
+        &self.content.listing.extensions
+    }
+
+    /// All members, whatever their role and platform.
+    pub fn members(&self) -> &[VaultMember] {
+        &self.members
+    }
+
+    /// This platform's members that have a role, in order.
+    pub fn members_in_role(&self, role: Role) -> impl Iterator<Item = &VaultMember> {
+        in_role(&self.members, role)
+    }
+
+    /// This platform's members of the class path, in order.
     pub fn roots(&self) -> &[Root] {
         &self.roots
     }
@@ -183,170 +214,9 @@ impl Vault {
     }
 }
 
-/// The plaintext of all chunks, decoded on demand.
-pub(super) struct Content {
-    pub(super) location: Url,
-    pub(super) listing: Listing,
-    store: Arc<dyn BlockStore>,
-    chunks: Vec<Block>,
-    /// One for each chunk; none if the vault is not encrypted.
-    keys: Vec<SealingKey>,
-    cache: ChunkCache,
-}
-
-impl Content {
-    async fn open(
-        signed_header: &SignedHeader,
-        store: Arc<dyn BlockStore>,
-        keyring: &Keyring,
-    ) -> Result<Self> {
-        let (header, location) = (signed_header.header(), signed_header.location());
-        let key = header
-            .is_encrypted()
-            .then(|| unlock(header, keyring, location))
-            .transpose()?;
-        let key = key.map(|key| key.sealing_key());
-        let index =
-            Zeroizing::new(unseal(&*store, &header.blocks[0], key.as_ref(), location).await?);
-        let (keys, listing) =
-            parse_index(&index, header).map_err(|malformed| malformed.in_vault(location))?;
-        let chunks = header.blocks[1..].to_vec();
-        Ok(Self {
-            location: location.clone(),
-            listing,
-            store,
-            cache: ChunkCache::new(chunks.len()),
-            chunks,
-            keys,
-        })
-    }
-
-    /// The start of a non-empty range of the content, as far as one chunk reaches.
-    pub(super) async fn piece(&self, range: Range<u64>) -> Result<Bytes> {
-        let chunk = self
-            .listing
-            .chunk_ends
-            .partition_point(|end| *end <= range.start);
-        let held = self.listing.chunk_range(chunk);
-        // A chunk with only this entry in it is no use to the next reader, and a large entry's
-        // would push out all the others.
-        let bytes = if range.start > held.start || range.end < held.end {
-            self.chunk(chunk).await?
-        } else if let Some(bytes) = self.cache.get(chunk) {
-            bytes
-        } else {
-            self.decode(chunk).await?
-        };
-        Ok(bytes.slice(
-            (range.start - held.start) as usize..(range.end.min(held.end) - held.start) as usize,
-        ))
-    }
-
-    async fn chunk(&self, chunk: usize) -> Result<Bytes> {
-        self.cache.get_or(chunk, self.decode(chunk)).await
-    }
-
-    async fn decode(&self, chunk: usize) -> Result<Bytes> {
-        let compressed = unseal(
-            &*self.store,
-            &self.chunks[chunk],
-            self.keys.get(chunk),
-            &self.location,
-        )
-        .await?;
-        let held = self.listing.chunk_range(chunk);
-        let plain = decompress(&compressed, (held.end - held.start) as usize);
-        plain
-            .map(Bytes::from)
-            .map_err(|malformed| malformed.in_vault(&self.location))
-    }
-}
-
-/// Finds the index key in the slot of one of the keyring's secrets.
-fn unlock(header: &Header, keyring: &Keyring, location: &Url) -> Result<IndexKey> {
-    let signer = &header.chain[0];
-    let committed = |key: &IndexKey| key.commitment() == header.commitment;
-    let refusal = |cause: &str, remedy| {
-        Err(Error::new(
-            ErrorKind::WrongKey,
-            redacted(location),
-            cause,
-            remedy,
-        ))
-    };
-    let slot_of = |reader| header.slots.iter().find(|slot| slot.reader() == reader);
-
-    let mut given = Vec::new();
-    for key in keyring.keys() {
-        let id = key.public().id();
-        if let Some(slot) = slot_of(Some(id)) {
-            return match slot.open_with_key(key, signer).filter(committed) {
-                Some(key) => Ok(key),
-                None => refusal(
-                    "its reader slot was not made by its signer",
-                    "get the vault from its publisher",
-                ),
-            };
-        }
-        given.push(id.to_string());
-    }
-    match slot_of(None) {
-        Some(slot) => match keyring.passphrase()? {
-            Some(passphrase) => match slot
-                .open_with_passphrase(&passphrase, signer)?
-                .filter(committed)
-            {
-                Some(key) => Ok(key),
-                None => refusal("the passphrase is wrong", "check it with the publisher"),
-            },
-            None => refusal("is encrypted with a passphrase", "give it")
-                .map_err(|error| error.with_setting(Setting::PassphraseFile)),
-        },
-        None if given.is_empty() => refusal("is encrypted", "give a reader key")
-            .map_err(|error| error.with_setting(Setting::Key)),
-        None => refusal(
-            &format!("was not packed for the reader key {}", given.join(" or ")),
-            "give one of its readers' keys, or send the publisher your reader.pub",
-        ),
-    }
-}
-
-/// Fetches a block and, once it has matched its digest, decrypts it.
-async fn unseal(
-    store: &dyn BlockStore,
-    block: &Block,
-    key: Option<&SealingKey>,
-    location: &Url,
-) -> Result<Vec<u8>> {
-    let sealed = store
-        .fetch(block)
-        .await?
-        .into_bytes_of(block)
-        .map(Vec::from);
-    let plain = match key {
-        Some(key) => sealed.and_then(|sealed| key.open(sealed)),
-        None => sealed,
-    };
-    plain.ok_or_else(|| Malformed::Invalid("a block does not open with its key").in_vault(location))
-}
-
-fn parse_index(mut index: &[u8], header: &Header) -> Parsed<(Vec<SealingKey>, Listing)> {
-    let chunks = header.blocks.len() - 1;
-    let key_count = if header.is_encrypted() { chunks } else { 0 };
-    let (keys, _) = wire::take(&mut index, key_count * 32)?.as_chunks();
-    let keys = keys
+fn in_role(members: &[VaultMember], role: Role) -> impl Iterator<Item = &VaultMember> {
+    let platform = Platform::current();
+    members
         .iter()
-        .map(|key| SealingKey(Secret::new(*key)))
-        .collect();
-    let size = wire::count(&mut index, MAX_INDEX_BYTES, "bytes of index")?;
-    Ok((keys, Listing::parse(&decompress(index, size)?, chunks)?))
-}
-
-fn decompress(compressed: &[u8], size: usize) -> Parsed<Vec<u8>> {
-    let plain = zstd::bulk::decompress(compressed, size)
-        .ok()
-        .filter(|plain| plain.len() == size);
-    plain.ok_or(Malformed::Invalid(
-        "a block does not decompress to its stated size",
-    ))
+        .filter(move |it| it.placement.role == role && it.placement.is_for(&platform))
 }

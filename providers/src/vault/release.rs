@@ -8,16 +8,10 @@ use classvault::{Bytes, Error, ErrorKind, Result, Url};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use super::header::{FORMAT_VERSION, Prologue};
-use super::{Block, BlockStore, Header, PROLOGUE_BYTES};
+use super::header::{Format, Prologue};
+use super::signature::{SignatureSection, signed_message};
+use super::{Attachment, Block, BlockStore, Extension, Header, Need, PROLOGUE_BYTES, Platform};
 use crate::transport::ReadAt;
-
-const SIGNATURE_CONTEXT: &[u8] = b"classvault/1 signature\0";
-
-/// What the signer's key signs, given the prologue and header.
-pub(super) fn signed_message(signed: &[u8]) -> Vec<u8> {
-    [SIGNATURE_CONTEXT, signed].concat()
-}
 
 /// The prologue, header and signature: parsed, but not verified.
 #[derive(Clone)]
@@ -26,6 +20,7 @@ pub struct SignedHeader {
     bytes: Bytes,
     signed_len: usize,
     header: Header,
+    section: SignatureSection,
 }
 
 impl SignedHeader {
@@ -41,9 +36,15 @@ impl SignedHeader {
         if bytes.len() < len {
             return Err(wrong_size(location, bytes.len() as u64, len as u64));
         }
-        let header = Header::parse(&bytes[PROLOGUE_BYTES..signed_len], len as u64);
+        let header = Header::parse(
+            &bytes[PROLOGUE_BYTES..signed_len],
+            prologue.format,
+            len as u64,
+        );
+        let section = SignatureSection::parse(&bytes.slice(signed_len..len), prologue.format);
         Ok(Self {
             header: header.map_err(|malformed| malformed.in_vault(location))?,
+            section: section.map_err(|malformed| malformed.in_vault(location))?,
             location: location.clone(),
             bytes: bytes.slice(..len),
             signed_len,
@@ -76,6 +77,16 @@ impl SignedHeader {
         &self.header
     }
 
+    /// The signature, which is what a timestamp covers.
+    pub fn signature(&self) -> &[u8] {
+        &self.section.signature
+    }
+
+    /// What lies beside the signature. Nothing vouches for it.
+    pub fn attachments(&self) -> &[Attachment] {
+        &self.section.attachments
+    }
+
     /// The SHA-256 of the prologue and header, which identifies the whole release.
     pub fn digest(&self) -> [u8; 32] {
         Sha256::digest(&self.bytes[..self.signed_len]).into()
@@ -101,11 +112,10 @@ impl SignedHeader {
     }
 
     fn attestor(&self) -> Result<Attestor> {
-        let (signed, signature) = self.bytes.split_at(self.signed_len);
         Attestor::verify(
             self.header.chain.clone(),
-            &signed_message(signed),
-            signature,
+            &signed_message(&self.bytes[..self.signed_len], self.header.format),
+            self.signature(),
         )
         .ok_or_else(|| {
             Error::new(
@@ -144,6 +154,7 @@ impl SignedHeader {
                 vault,
             },
         )?;
+        Extension::check_skippable(&self.header.extensions, &self.location)?;
         Ok(Release {
             signed_header: self,
             attestor,
@@ -152,7 +163,7 @@ impl SignedHeader {
     }
 }
 
-/// Without the location's login and query.
+/// Without the location's credentials and query.
 impl fmt::Debug for SignedHeader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Header { name, serial, .. } = &self.header;
@@ -202,6 +213,33 @@ impl Release {
         &self.header().blocks[..=self.header().startup_chunks]
     }
 
+    /// The blocks that a client on this platform must hold for the release to be whole, in order.
+    pub fn required_blocks(&self) -> Vec<&Block> {
+        self.blocks_for(&Platform::current(), Need::Required)
+    }
+
+    /// The blocks that only make a start on this platform faster, and so may arrive later.
+    pub fn deferred_blocks(&self) -> Vec<&Block> {
+        self.blocks_for(&Platform::current(), Need::Deferred)
+    }
+
+    /// The blocks of which a client on `platform` has this need, in order.
+    pub fn blocks_for(&self, platform: &Platform, need: Need) -> Vec<&Block> {
+        let Header {
+            blocks,
+            optional_chunks,
+            ..
+        } = self.header();
+        let mut needs = vec![Need::Required; blocks.len()];
+        for run in optional_chunks {
+            needs[1..][run.chunks.clone()].fill(run.need(platform));
+        }
+        blocks
+            .iter()
+            .filter(|block| needs[block.number] == need)
+            .collect()
+    }
+
     /// Checks every block against its signed digest, which needs no key. `progress` gets the size
     /// of each.
     pub async fn check_blocks(&self, store: &dyn BlockStore, progress: impl Fn(u64)) -> Result<()> {
@@ -218,7 +256,7 @@ impl Release {
                 ErrorKind::Expired,
                 redacted(&self.signed_header.location),
                 format_args!("expired at {expiry}"),
-                "check this computer's clock, or ask the publisher for a new release",
+                "ask the publisher for a new release, or if that time is yet to come, set this computer's clock",
             )),
             _ => Ok(()),
         }
@@ -227,12 +265,10 @@ impl Release {
 
 fn prologue(start: &[u8], location: &Url) -> Result<Prologue> {
     match Prologue::version(start) {
-        Some(version) if version != FORMAT_VERSION => Err(Error::new(
+        Some(version) if Format::of(version).is_none() => Err(Error::new(
             ErrorKind::Damaged,
             redacted(location),
-            format_args!(
-                "has vault format {version}, and this classvault reads format {FORMAT_VERSION}"
-            ),
+            format_args!("has vault format {version}, and this classvault reads formats 1 and 2"),
             "upgrade classvault, or download the vault again",
         )),
         _ => Prologue::parse(start).map_err(|malformed| malformed.in_vault(location)),

@@ -68,6 +68,11 @@ pub(super) fn count(input: &mut &[u8], limit: usize, what: &'static str) -> Pars
     at_most(input.try_get_u32()? as usize, limit, what)
 }
 
+pub(super) fn flag(input: &mut &[u8]) -> Parsed<bool> {
+    let byte = input.try_get_u8()?;
+    ensure(byte <= 1, "a flag is neither 0 nor 1").map(|()| byte == 1)
+}
+
 pub(super) fn take<'a>(input: &mut &'a [u8], len: usize) -> Parsed<&'a [u8]> {
     input
         .split_off(..len)

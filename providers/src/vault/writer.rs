@@ -3,25 +3,24 @@
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
-use classvault::limits::vault::{
-    MAX_CHUNKS, MAX_ENTRIES, MAX_INDEX_BYTES, MAX_MEMBERS, MAX_NAME_BYTES,
-};
+use classvault::limits::vault::MAX_NAME_BYTES;
 use classvault::{Error, ErrorKind, Result, Root, Setting};
-use foldhash::HashMap;
 use jiff::Timestamp;
-use pollster::block_on;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
-use super::chunk_writer::{ChunkWriter, compress};
+use super::chunk_writer::ChunkWriter;
 use super::cipher::{BoundarySecret, ChunkSecret, IndexKey, SealingKey, TAG_BYTES};
-use super::header::{is_plain_name, is_reserved};
-use super::index::{ListedMember, Listing};
-use super::layout::{MAX_CHUNK, lay_out};
-use super::release::signed_message;
-use super::{Block, Header, PROLOGUE_BYTES, Readers, wire};
+use super::header::{Format, Prologue, is_plain_name};
+use super::index::Listing;
+use super::index_writer::{check_size, listing_part};
+use super::layout::{Layout, lay_out};
+use super::signature::SignatureSection;
+use super::{
+    Attachments, Block, Extension, Header, Launch, PROLOGUE_BYTES, Readers, Role, VaultMember, wire,
+};
 use crate::atomic::{Access, AtomicFile};
-use crate::keys::SigningIdentity;
+use crate::keys::{PackingSecret, SigningKey};
 
 /// Everything that goes into a vault.
 pub struct VaultWriter<'a> {
@@ -32,15 +31,25 @@ pub struct VaultWriter<'a> {
     /// When clients stop accepting it.
     pub expires: Option<Timestamp>,
     /// Who signs it.
-    pub identity: &'a SigningIdentity,
+    pub identity: &'a dyn SigningKey,
+    /// What the chunk keys come from, in place of the signing key's own packing secret.
+    pub packing_secret: Option<PackingSecret>,
     /// Who may read it.
     pub readers: Readers,
-    /// The JARs and directories, in class path order.
-    pub members: Vec<Root>,
+    /// The members. Those of one role are used in this order.
+    pub members: Vec<VaultMember>,
     /// The class that `run` starts.
     pub main_class: Option<String>,
     /// The paths that the application reads at start, in order.
     pub profile: Vec<String>,
+    /// The rest of how the application starts.
+    pub launch: Launch,
+    /// Extensions of the header, which anybody can read.
+    pub header_extensions: Vec<Extension>,
+    /// Extensions of the index, which only readers can.
+    pub index_extensions: Vec<Extension>,
+    /// What goes beside the signature.
+    pub attachments: Attachments<'a>,
 }
 
 /// What was written.
@@ -53,11 +62,11 @@ pub struct Packed {
 }
 
 impl<'a> VaultWriter<'a> {
-    /// A vault with no main class, profile or expiry, whose serial is the time in milliseconds.
+    /// A vault of this class path and nothing else, whose serial is the time in milliseconds.
     pub fn new(
         name: impl Into<String>,
         members: Vec<Root>,
-        identity: &'a SigningIdentity,
+        identity: &'a dyn SigningKey,
         readers: Readers,
     ) -> Self {
         Self {
@@ -66,8 +75,13 @@ impl<'a> VaultWriter<'a> {
             expires: None,
             identity,
             readers,
-            members,
+            members: members.into_iter().map(VaultMember::from).collect(),
             main_class: None,
+            packing_secret: None,
+            launch: Launch::default(),
+            header_extensions: Vec::new(),
+            index_extensions: Vec::new(),
+            attachments: Attachments::default(),
             profile: Vec::new(),
         }
     }
@@ -77,27 +91,28 @@ impl<'a> VaultWriter<'a> {
     pub fn write(&self, path: &Path, progress: impl Fn(u64, u64)) -> Result<Packed> {
         self.check_fields()?;
         let over_limit = |malformed: wire::Malformed| {
-            malformed.explain(path.display(), "split it into several vaults")
+            let remedy = match malformed {
+                wire::Malformed::OverLimit { .. } => "split it into several vaults",
+                wire::Malformed::Invalid(_) => "correct that, and pack again",
+            };
+            malformed.explain(path.display(), remedy)
         };
-        let (key, secret, boundaries) = match self.readers {
-            Readers::Anybody => (None, None, BoundarySecret::public()),
-            _ => (
-                Some(IndexKey::generate()?),
-                Some(ChunkSecret::derive(self.identity, &self.name)?),
-                BoundarySecret::derive(self.identity, &self.name)?,
-            ),
-        };
-        let mut listing = self.list()?;
+        let signature_len = SignatureSection::length(self.identity, &self.attachments)?;
+        let (key, secret, boundaries) = self.secrets()?;
+        let mut members = Vec::from_iter(&self.members);
+        // A reader takes the first member for the application's own.
+        members.sort_by_key(|member| member.placement.role != Role::ClassPath);
+        let mut listing = self.list(&members)?;
         let entries = check_size(&listing).map_err(over_limit)?;
         let layout = lay_out(&mut listing, &self.profile, &boundaries);
         let chunks = listing.chunk_ends.len();
         let listing_part = listing_part(&listing).map_err(over_limit)?;
 
-        let mut header = self.header(key.as_ref(), chunks, layout.startup_chunks)?;
-        let signature_len = self.identity.signature_len();
+        let mut header = self.header(key.as_ref(), &listing, &layout)?;
         let draft = header.encode(signature_len);
         // What no reader would accept fails here, before the long part.
-        Header::parse(&draft[PROLOGUE_BYTES..], 0).map_err(over_limit)?;
+        Prologue::parse(&draft).map_err(over_limit)?;
+        Header::parse(&draft[PROLOGUE_BYTES..], Format::Two, 0).map_err(over_limit)?;
 
         // The signed header and index have known sizes, so the chunks go straight to their places.
         let sealing = if secret.is_some() {
@@ -115,7 +130,7 @@ impl<'a> VaultWriter<'a> {
         .map_err(failed)?;
         let (mut index, mut done) = (Zeroizing::new(Vec::with_capacity(index_len)), 0);
         let writer = ChunkWriter {
-            members: &self.members,
+            members: &members,
             listing: &listing,
             secret: secret.as_ref(),
         };
@@ -136,7 +151,8 @@ impl<'a> VaultWriter<'a> {
         }
         header.blocks[0] = block(0, index.len(), Sha256::digest(&index).into());
         let signed = header.encode(signature_len);
-        let signature = self.identity.sign(&signed_message(&signed))?;
+        let signature =
+            SignatureSection::sign(&signed, self.identity, &self.attachments, signature_len)?;
         file.rewind()
             .and_then(|()| file.write_all(&[signed, signature, index].concat()))
             .map_err(failed)?;
@@ -168,46 +184,47 @@ impl<'a> VaultWriter<'a> {
         }
     }
 
+    fn secrets(&self) -> Result<(Option<IndexKey>, Option<ChunkSecret>, BoundarySecret)> {
+        if matches!(self.readers, Readers::Anybody) {
+            return Ok((None, None, BoundarySecret::public()));
+        }
+        let secret = match &self.packing_secret {
+            Some(secret) => secret.clone(),
+            None => self.identity.packing_secret()?.ok_or_else(|| {
+                let cause = "has a key from which no packing secret can be derived";
+                Error::new(
+                    ErrorKind::Usage,
+                    &self.identity.chain()[0],
+                    cause,
+                    "give one",
+                )
+            })?,
+        };
+        Ok((
+            Some(IndexKey::generate()?),
+            Some(ChunkSecret::derive(&secret, &self.name)),
+            BoundarySecret::derive(&secret, &self.name),
+        ))
+    }
+
     /// The header, with a placeholder for each block.
-    fn header(
-        &self,
-        key: Option<&IndexKey>,
-        chunks: usize,
-        startup_chunks: usize,
-    ) -> Result<Header> {
-        let slots = key.map(|key| self.readers.slots(key, self.identity.certificate()));
+    fn header(&self, key: Option<&IndexKey>, listing: &Listing, layout: &Layout) -> Result<Header> {
+        let slots = key.map(|key| self.readers.slots(key, &self.identity.chain()[0]));
         Ok(Header {
+            format: Format::Two,
             name: self.name.clone(),
             serial: self.serial,
             expires: self.expires,
             chain: self.identity.chain().to_vec(),
             slots: slots.transpose()?.unwrap_or_default(),
             commitment: key.map_or([0; 32], IndexKey::commitment),
-            startup_chunks,
-            blocks: (0..=chunks)
+            startup_chunks: layout.startup_chunks,
+            optional_chunks: layout.optional_chunks.clone(),
+            affects_boot: listing.affects_boot(),
+            extensions: self.header_extensions.clone(),
+            blocks: (0..=listing.chunk_ends.len())
                 .map(|number| block(number, 1, [0; 32]))
                 .collect(),
-        })
-    }
-
-    fn list(&self) -> Result<Listing> {
-        let mut taken = HashMap::default();
-        let members = self.members.iter().map(|root| {
-            let manifest =
-                block_on(root.source.manifest())?.map(|manifest| manifest.without_file_sections());
-            let mut member = ListedMember::new(
-                member_name(&root.name, &mut taken),
-                manifest.unwrap_or_default().into(),
-            );
-            for entry in block_on(root.source.entries())? {
-                member.push(&entry.path, entry.size, entry.modified);
-            }
-            Ok(member)
-        });
-        Ok(Listing {
-            main_class: self.main_class.clone(),
-            chunk_ends: Vec::new(),
-            members: members.collect::<Result<_>>()?,
         })
     }
 }
@@ -219,48 +236,4 @@ fn block(number: usize, len: usize, digest: [u8; 32]) -> Block {
         range: 0..len as u64,
         digest,
     }
-}
-
-/// Refuses what cannot fit before it is laid out, and gives the number of entries.
-fn check_size(listing: &Listing) -> wire::Parsed<usize> {
-    wire::at_most(listing.members.len(), MAX_MEMBERS, "members")?;
-    listing
-        .members
-        .iter()
-        .try_for_each(ListedMember::check_depth)?;
-    let entries = || listing.members.iter().flat_map(|member| &member.entries);
-    let size = entries().fold(0_u64, |sum, entry| sum.saturating_add(entry.size));
-    wire::at_most(size.div_ceil(MAX_CHUNK) as usize, MAX_CHUNKS, "chunks")?;
-    wire::at_most(entries().count(), MAX_ENTRIES, "entries")
-}
-
-/// The part of the index that follows the chunk keys.
-fn listing_part(listing: &Listing) -> wire::Parsed<Vec<u8>> {
-    let plain = listing.encode();
-    let mut part = Vec::new();
-    wire::put_count(
-        &mut part,
-        wire::at_most(plain.len(), MAX_INDEX_BYTES, "bytes of index")?,
-    );
-    part.append(&mut compress(&plain));
-    Ok(part)
-}
-
-/// A plain name ending in `.jar` that differs from those taken even where letter case does not count.
-/// Each taken name has the number of its last copy, since a build may name all its inputs alike.
-fn member_name(wanted: &str, taken: &mut HashMap<String, usize>) -> String {
-    let stem = wanted
-        .strip_suffix(".jar")
-        .unwrap_or(wanted)
-        .replace(is_reserved, "_");
-    let stem = &stem[..stem.floor_char_boundary(MAX_NAME_BYTES - "-10000.jar".len())];
-    let mut name = format!("{stem}.jar");
-    let first = name.to_lowercase();
-    let mut copy = taken.get(&first).copied().unwrap_or(1);
-    while taken.contains_key(&name.to_lowercase()) {
-        copy += 1;
-        name = format!("{stem}-{copy}.jar");
-    }
-    taken.extend([(name.to_lowercase(), 1), (first, copy)]);
-    name
 }

@@ -1,14 +1,19 @@
 package dev.classvault;
 
+import dev.classvault.internal.Json;
 import dev.classvault.internal.Library;
-import dev.classvault.internal.Settings;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.function.Consumer;
 
 /** Does what {@code classvault pack} does, for build tools. Secrets are named by file. */
 public final class Packer {
-    private final Settings settings = new Settings();
+    private final Json settings = new Json();
+    private final Json pack = settings.object("pack");
+    private final Json access = settings.object("access");
+    private Consumer<String> notices = line -> System.err.println("classvault: " + line);
 
     /** Starts a vault with no inputs, signer or readers. */
     public Packer() {}
@@ -16,11 +21,55 @@ public final class Packer {
     /**
      * Appends a member. A plugin's own JAR comes first, and then its libraries.
      *
-     * @param input a JAR, a directory or a Spring Boot JAR
+     * @param input a JAR, a directory, a Spring Boot JAR, or a vault to sign anew
      * @return this packer
      */
     public Packer add(Path input) {
-        settings.add("location", input);
+        pack.add("input", input);
+        return this;
+    }
+
+    /**
+     * Appends a member that is on a server.
+     *
+     * @param input the URL of a JAR or a vault
+     * @return this packer
+     */
+    public Packer add(URI input) {
+        pack.add("input", input.toString());
+        return this;
+    }
+
+    /**
+     * Trusts a signer of inputs that are vaults or lie on a server. The key that signs is trusted.
+     *
+     * @param file a certificate, a keytool truststore or a TOML policy
+     * @return this packer
+     */
+    public Packer trust(Path file) {
+        access.add("trust", file);
+        return this;
+    }
+
+    /**
+     * Adds a reader key, which opens inputs that are vaults.
+     *
+     * @param file the private key
+     * @return this packer
+     */
+    public Packer key(Path file) {
+        access.add("key", file);
+        return this;
+    }
+
+    /**
+     * Sets who is told of each {@code Class-Path} item that is left out, in place of standard error.
+     *
+     * @param listener gets one line for each
+     * @return this packer
+     */
+    public Packer onNotice(Consumer<String> listener) {
+        notices = listener;
         return this;
     }
 
@@ -32,8 +81,8 @@ public final class Packer {
      * @return this packer
      */
     public Packer signWith(Path key, Path certificate) {
-        settings.add("sign-key", key);
-        settings.add("sign-cert", certificate);
+        pack.put("sign-key", key);
+        pack.put("sign-cert", certificate);
         return this;
     }
 
@@ -46,20 +95,20 @@ public final class Packer {
      * @return this packer
      */
     public Packer signWithKeystore(Path keystore, Path passwordFile, String alias) {
-        settings.add("keystore", keystore);
-        settings.add("keystore-password-file", passwordFile);
-        settings.add("alias", alias);
+        pack.put("keystore", keystore);
+        pack.put("keystore-password-file", passwordFile);
+        pack.put("alias", alias);
         return this;
     }
 
     /**
-     * Encrypts for one more reader.
+     * Encrypts for more readers.
      *
-     * @param publicKey the reader's public key
+     * @param publicKey a file with the public key of one reader, or of several
      * @return this packer
      */
     public Packer reader(Path publicKey) {
-        settings.add("reader", publicKey);
+        pack.add("reader", publicKey);
         return this;
     }
 
@@ -70,7 +119,7 @@ public final class Packer {
      * @return this packer
      */
     public Packer passphraseFile(Path file) {
-        settings.add("passphrase-file", file);
+        pack.put("passphrase-file", file);
         return this;
     }
 
@@ -80,7 +129,7 @@ public final class Packer {
      * @return this packer
      */
     public Packer noEncrypt() {
-        settings.add("no-encrypt", "");
+        pack.put("no-encrypt", true);
         return this;
     }
 
@@ -91,7 +140,7 @@ public final class Packer {
      * @return this packer
      */
     public Packer name(String name) {
-        settings.add("name", name);
+        pack.put("name", name);
         return this;
     }
 
@@ -102,7 +151,7 @@ public final class Packer {
      * @return this packer
      */
     public Packer mainClass(String name) {
-        settings.add("main", name);
+        pack.put("main", name);
         return this;
     }
 
@@ -113,7 +162,7 @@ public final class Packer {
      * @return this packer
      */
     public Packer serial(long serial) {
-        settings.add("serial", Long.toString(serial));
+        pack.put("serial", serial);
         return this;
     }
 
@@ -124,18 +173,18 @@ public final class Packer {
      * @return this packer
      */
     public Packer expires(Instant instant) {
-        settings.add("expires", instant.toString());
+        pack.put("expires", instant.toString());
         return this;
     }
 
     /**
-     * Puts what the application reads at start at the front of the vault.
+     * Puts what the application reads at start first in the vault.
      *
      * @param file a profile from {@code classvault run --record-profile}
      * @return this packer
      */
     public Packer profile(Path file) {
-        settings.add("profile", file);
+        pack.put("profile", file);
         return this;
     }
 
@@ -148,6 +197,9 @@ public final class Packer {
      * @throws IllegalArgumentException if a setting or its file is unusable
      */
     public void writeTo(Path output) throws IOException {
-        Library.pack(settings, output);
+        pack.put("output", output);
+        for (String notice : Library.pack(settings)) {
+            notices.accept(notice);
+        }
     }
 }

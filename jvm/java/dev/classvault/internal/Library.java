@@ -2,7 +2,6 @@ package dev.classvault.internal;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 
 /**
  * The public classes' calls into Rust. A host is known by its number and a plugin by its name. The
@@ -34,12 +33,12 @@ public final class Library {
      * Writes a vault.
      *
      * @param settings the packer's settings
-     * @param output the vault
+     * @return what the publisher should be told
      * @throws IOException if a file cannot be read or written
      */
-    public static void pack(Settings settings, Path output) throws IOException {
+    public static String[] pack(Json settings) throws IOException {
         try {
-            writeVault(settings.toArray(), output.toFile().getAbsolutePath());
+            return writeVault(settings.toString());
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
@@ -47,7 +46,7 @@ public final class Library {
 
     private static native Mounted mount(String[] settings, int release);
 
-    private static native void writeVault(String[] settings, String output);
+    private static native String[] writeVault(String settings);
 
     /**
      * Makes a host.

@@ -3,12 +3,17 @@ package dev.classvault.maven;
 import dev.classvault.Packer;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.Collections;
 import java.util.List;
 import javax.inject.Inject;
 import org.apache.maven.artifact.Artifact;
+import org.apache.maven.execution.MavenSession;
 import org.apache.maven.plugin.AbstractMojo;
 import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
@@ -29,6 +34,9 @@ public final class PackMojo extends AbstractMojo {
 
     @Parameter(defaultValue = "${project}", readonly = true, required = true)
     private MavenProject project;
+
+    @Parameter(defaultValue = "${session}", readonly = true, required = true)
+    private MavenSession session;
 
     /** The vault to write. */
     @Parameter(defaultValue = "${project.build.directory}/${project.build.finalName}.vault")
@@ -70,6 +78,19 @@ public final class PackMojo extends AbstractMojo {
     @Parameter(property = "classvault.noEncrypt")
     private boolean noEncrypt;
 
+    /** Lets install and deploy publish the JAR and other plaintext beside an encrypted vault. */
+    @Parameter(property = "classvault.publishPlaintext")
+    private boolean publishPlaintext;
+
+    /** More JARs, directories or vaults to pack, after the project's own. */
+    @Parameter private List<File> inputs = Collections.emptyList();
+
+    /** The certificates, truststores or policies that name the signers of inputs that are vaults. */
+    @Parameter private List<File> trust = Collections.emptyList();
+
+    /** The reader keys that open inputs that are vaults. */
+    @Parameter private List<File> keys = Collections.emptyList();
+
     /** Whether to pack the runtime dependencies too. Turn it off for a JAR that has them inside. */
     @Parameter(defaultValue = "true")
     private boolean includeDependencies;
@@ -81,7 +102,7 @@ public final class PackMojo extends AbstractMojo {
     @Parameter(property = "classvault.serial")
     private Long serial;
 
-    /** When clients stop accepting the vault, as in {@code 2031-12-31T18:00+01:00}. */
+    /** When clients stop accepting the vault, as in 2031-12-31 or 2031-12-31T18:00+01:00. */
     @Parameter(property = "classvault.expires")
     private String expires;
 
@@ -104,11 +125,16 @@ public final class PackMojo extends AbstractMojo {
 
     @Override
     public void execute() throws MojoFailureException {
-        if (skip || project.getPackaging().equals("pom")) {
+        boolean hasCode = !project.getPackaging().equals("pom");
+        // Also when it is skipped, or a machine with no signing key would publish the code.
+        if (hasCode && isSecret()) {
+            PlaintextGuard.install(session.getRequest(), project, getLog());
+        }
+        if (skip || !hasCode) {
             getLog().info("Packing no vault");
             return;
         }
-        Packer packer = new Packer().name(name).mainClass(mainClass);
+        Packer packer = new Packer().name(name).mainClass(mainClass).onNotice(getLog()::warn);
         addInputs(packer);
         addKeys(packer);
         if (serial != null) {
@@ -119,16 +145,27 @@ public final class PackMojo extends AbstractMojo {
         }
         try {
             if (expires != null) {
-                packer.expires(OffsetDateTime.parse(expires).toInstant());
+                packer.expires(expiry());
             }
             packer.writeTo(output.toPath());
         } catch (DateTimeParseException e) {
-            throw new MojoFailureException("expires: write it as in 2031-12-31T18:00+01:00", e);
+            throw new MojoFailureException(
+                    "expires: write it as in 2031-12-31 or 2031-12-31T18:00+01:00", e);
         } catch (IOException | SecurityException | IllegalArgumentException e) {
             throw new MojoFailureException(e.getMessage(), e);
         }
         helper.attachArtifact(project, "vault", output);
         getLog().info("Packed " + output);
+    }
+
+    private boolean isSecret() {
+        return !noEncrypt && !publishPlaintext;
+    }
+
+    private Instant expiry() {
+        return expires.contains("T")
+                ? OffsetDateTime.parse(expires).toInstant()
+                : LocalDate.parse(expires).atStartOfDay(ZoneOffset.UTC).toInstant();
     }
 
     private void addInputs(Packer packer) throws MojoFailureException {
@@ -140,16 +177,41 @@ public final class PackMojo extends AbstractMojo {
         for (Artifact dependency : project.getArtifacts()) {
             if (includeDependencies && dependency.getArtifactHandler().isAddedToClasspath()) {
                 packer.add(dependency.getFile().toPath());
+                warnIfPublishedInPlain(dependency);
+            }
+        }
+        inputs.forEach(input -> packer.add(input.toPath()));
+        trust.forEach(file -> packer.trust(file.toPath()));
+        keys.forEach(file -> packer.key(file.toPath()));
+    }
+
+    /** Another module of the build is installed and deployed before this goal runs. */
+    private void warnIfPublishedInPlain(Artifact dependency) {
+        for (MavenProject module : session.getProjects()) {
+            if (isSecret()
+                    && module.getGroupId().equals(dependency.getGroupId())
+                    && module.getArtifactId().equals(dependency.getArtifactId())
+                    && module.getPlugin("dev.classvault:classvault-maven-plugin") == null) {
+                getLog().warn(
+                        module.getArtifactId()
+                                + " is in the vault, but publishes its own JAR in plaintext;"
+                                + " run this goal there too, with skip set to true");
             }
         }
     }
 
-    private void addKeys(Packer packer) {
-        if (signKey != null && signCert != null) {
-            packer.signWith(signKey.toPath(), signCert.toPath());
+    private void addKeys(Packer packer) throws MojoFailureException {
+        if (signKey == null && keystore == null) {
+            throw new MojoFailureException(
+                    "the vault needs one signer; give -Dclassvault.signKey=FILE or"
+                            + " -Dclassvault.keystore=FILE, or pack none with -Dclassvault.skip");
         }
-        if (keystore != null && keystorePasswordFile != null) {
-            packer.signWithKeystore(keystore.toPath(), keystorePasswordFile.toPath(), alias);
+        if (signKey != null) {
+            packer.signWith(signKey.toPath(), required(signCert, "signCert"));
+        }
+        if (keystore != null) {
+            Path password = required(keystorePasswordFile, "keystorePasswordFile");
+            packer.signWithKeystore(keystore.toPath(), password, alias);
         }
         for (File reader : readers) {
             packer.reader(reader.toPath());
@@ -160,5 +222,13 @@ public final class PackMojo extends AbstractMojo {
         if (noEncrypt) {
             packer.noEncrypt();
         }
+    }
+
+    private static Path required(File file, String parameter) throws MojoFailureException {
+        if (file == null) {
+            throw new MojoFailureException(
+                    "the signing key needs " + parameter + "; give -Dclassvault." + parameter + "=FILE");
+        }
+        return file.toPath();
     }
 }

@@ -1,0 +1,163 @@
+//! From a publisher's settings to a vault. The command line, Java and Maven all call [`pack`].
+
+mod config;
+mod inputs;
+mod name;
+mod serial;
+
+use std::path::Path;
+
+use classvault::name::{binary_name, class_file_path};
+use classvault::{ClassPath, Error, ErrorKind, Result};
+use pollster::block_on;
+
+use crate::keys::{Passphrase, SigningKey};
+use crate::open::Opener;
+use crate::vault::{Packed, Readers, Role, VaultWriter};
+use crate::{location, profile};
+use inputs::Inputs;
+use serial::Earlier;
+
+pub use config::PackConfig;
+pub use inputs::LeftOut;
+pub use name::without_version;
+
+/// What a front end brings to [`pack`], beside plain settings.
+pub struct PackContext<'a> {
+    /// Opens the inputs.
+    pub opener: &'a Opener,
+    /// The passphrase, if the front end has it already. A pipe gives it only once.
+    pub passphrase: Option<Passphrase>,
+    /// Gets a keystore's password where no file holds it.
+    pub keystore_password: &'a dyn Fn() -> Result<Option<Passphrase>>,
+    /// The front end's own files that hold a secret, and so must not be packed.
+    pub secret_files: Vec<&'a Path>,
+    /// Is told of each `Class-Path` item that is left out, before anything is written.
+    pub left_out: &'a dyn Fn(&LeftOut),
+    /// Gets the bytes of content that are done, and their total.
+    pub progress: &'a dyn Fn(u64, u64),
+}
+
+impl<'a> PackContext<'a> {
+    /// A context with no secrets of its own, which shows no progress.
+    pub fn new(opener: &'a Opener, left_out: &'a dyn Fn(&LeftOut)) -> Self {
+        Self {
+            opener,
+            passphrase: None,
+            keystore_password: &|| Ok(None),
+            secret_files: Vec::new(),
+            left_out,
+            progress: &|_, _| (),
+        }
+    }
+}
+
+/// What [`pack`] wrote.
+#[derive(Debug, Clone)]
+pub struct PackReport {
+    /// The vault's name.
+    pub name: String,
+    /// The number of the release.
+    pub serial: u64,
+    /// The number of members.
+    pub members: usize,
+    /// Its entries and size.
+    pub packed: Packed,
+}
+
+/// Writes a vault, whole or not at all, blocking on all cores. It replaces no file but an earlier
+/// release.
+pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport> {
+    let output = &config.output;
+    let identity = config.identity(context)?;
+    let passphrase = match (&context.passphrase, &config.passphrase_file) {
+        (None, Some(path)) => Some(Passphrase::read(path)?),
+        (given, _) => given.clone(),
+    };
+    let mut opener = context.opener.clone();
+    if let Some(passphrase) = &passphrase {
+        opener.keys.set_passphrase(passphrase.clone());
+    }
+    let locations: Vec<_> = config
+        .input
+        .iter()
+        .map(location::parse)
+        .collect::<Result<_>>()?;
+    let inputs = block_on(Inputs::open(&opener, &locations, identity.certificate()))?;
+    let readers = config.readers(passphrase, inputs.has_vault())?;
+    if locations.is_empty() {
+        return Err(usage(output, "has no inputs", "add a JAR or a directory"));
+    }
+    let secrets = config
+        .secret_files()
+        .chain(context.secret_files.iter().copied());
+    inputs.check_harmless(output, secrets)?;
+    inputs.left_out.iter().for_each(context.left_out);
+
+    let writer = writer(config, &inputs, &identity, readers)?;
+    let packed = writer.write(output, context.progress)?;
+    Ok(PackReport {
+        name: writer.name,
+        serial: writer.serial,
+        members: writer.members.len(),
+        packed,
+    })
+}
+
+/// A writer with the first input's settings, where `config` has none.
+fn writer<'a>(
+    config: &PackConfig,
+    inputs: &Inputs,
+    identity: &'a dyn SigningKey,
+    readers: Readers,
+) -> Result<VaultWriter<'a>> {
+    let first = inputs.members.first();
+    let name = first.map_or("", |member| without_version(&member.root.name));
+    let mut writer = VaultWriter::new(name, Vec::new(), identity, readers);
+    writer.members.clone_from(&inputs.members);
+    let mut earlier = Earlier {
+        replaced: serial::of_replaced(&config.output)?,
+        input: None,
+    };
+    if let Some(vault) = inputs.first_vault() {
+        let header = vault.release().header();
+        earlier.input = Some(header.serial);
+        writer.name.clone_from(&header.name);
+        writer.expires = header.expires;
+        writer.profile = vault.profile();
+        writer.launch = vault.launch().clone();
+        writer.header_extensions.clone_from(&header.extensions);
+        writer.index_extensions = vault.extensions().to_vec();
+    }
+    writer.name = config.name.clone().unwrap_or(writer.name);
+    writer.serial = earlier.next(config.serial, writer.serial, &config.output)?;
+    writer.expires = config.expiry()?.or(writer.expires);
+    if let Some(path) = &config.profile {
+        writer.profile = profile::read(path)?;
+    }
+    writer.main_class = match &config.main {
+        Some(name) => Some(held_class(name, inputs)?),
+        None => inputs.main_class(),
+    };
+    Ok(writer)
+}
+
+/// The binary name of a class that one of the inputs holds.
+fn held_class(name: &str, inputs: &Inputs) -> Result<String> {
+    let class = binary_name(name);
+    let code = inputs
+        .members
+        .iter()
+        .filter(|member| matches!(member.placement.role, Role::ClassPath | Role::ModulePath));
+    let class_path = ClassPath::new(code.map(|member| member.root.clone()).collect(), u16::MAX);
+    if block_on(class_path.find(&class_file_path(&class), 1))?.is_empty() {
+        let cause = "the main class is in none of the inputs";
+        let remedy = "check its name, package included";
+        return Err(Error::new(ErrorKind::Usage, class, cause, remedy));
+    }
+    Ok(class)
+}
+
+fn usage(path: &Path, cause: &str, remedy: &str) -> Error {
+    Error::new(ErrorKind::Usage, path.display(), cause, remedy)
+}

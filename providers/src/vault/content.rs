@@ -1,0 +1,144 @@
+//! A vault's index and chunks, decoded.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use classvault::limits::vault::MAX_INDEX_BYTES;
+use classvault::{Bytes, Result, Url};
+use zeroize::Zeroizing;
+
+use super::chunk_cache::ChunkCache;
+use super::cipher::SealingKey;
+use super::index::Listing;
+use super::unlock::unlock;
+use super::wire::{self, Malformed, Parsed};
+use super::{Block, BlockStore, Extension, Header, SignedHeader};
+use crate::keys::{Keyring, Secret};
+
+/// The plaintext of all chunks, decoded on demand.
+pub(super) struct Content {
+    pub(super) location: Url,
+    pub(super) listing: Listing,
+    pub(super) store: Arc<dyn BlockStore>,
+    pub(super) chunks: Vec<Block>,
+    /// One for each chunk; none if the vault is not encrypted.
+    keys: Vec<SealingKey>,
+    cache: ChunkCache,
+}
+
+impl Content {
+    pub(super) async fn open(
+        signed_header: &SignedHeader,
+        store: Arc<dyn BlockStore>,
+        keyring: &Keyring,
+    ) -> Result<Self> {
+        let (header, location) = (signed_header.header(), signed_header.location());
+        let key = if header.is_encrypted() {
+            Some(unlock(signed_header, keyring).await?.sealing_key())
+        } else {
+            None
+        };
+        let index =
+            Zeroizing::new(unseal(&*store, &header.blocks[0], key.as_ref(), location).await?);
+        let (keys, listing) =
+            parse_index(&index, header).map_err(|malformed| malformed.in_vault(location))?;
+        Extension::check_skippable(&listing.extensions, location)?;
+        for member in &listing.members {
+            Extension::check_skippable(&member.placement.extensions, location)?;
+        }
+        let chunks = header.blocks[1..].to_vec();
+        Ok(Self {
+            location: location.clone(),
+            listing,
+            store,
+            cache: ChunkCache::new(chunks.len()),
+            chunks,
+            keys,
+        })
+    }
+
+    /// The start of a non-empty range of the content, as far as one chunk reaches.
+    pub(super) async fn piece(&self, range: Range<u64>) -> Result<Bytes> {
+        let chunk = self
+            .listing
+            .chunk_ends
+            .partition_point(|end| *end <= range.start);
+        let held = self.listing.chunk_range(chunk);
+        // A chunk with only this entry in it is no use to the next reader, and a large entry's
+        // would push out all the others.
+        let bytes = if range.start > held.start || range.end < held.end {
+            self.chunk(chunk).await?
+        } else if let Some(bytes) = self.cache.get(chunk) {
+            bytes
+        } else {
+            self.decode(chunk).await?
+        };
+        Ok(bytes.slice(
+            (range.start - held.start) as usize..(range.end.min(held.end) - held.start) as usize,
+        ))
+    }
+
+    pub(super) async fn chunk(&self, chunk: usize) -> Result<Bytes> {
+        self.cache.get_or(chunk, self.decode(chunk)).await
+    }
+
+    pub(super) async fn decode(&self, chunk: usize) -> Result<Bytes> {
+        let compressed = unseal(
+            &*self.store,
+            &self.chunks[chunk],
+            self.keys.get(chunk),
+            &self.location,
+        )
+        .await?;
+        let held = self.listing.chunk_range(chunk);
+        let plain = decompress(&compressed, (held.end - held.start) as usize);
+        plain
+            .map(Bytes::from)
+            .map_err(|malformed| malformed.in_vault(&self.location))
+    }
+}
+
+/// Fetches a block and, once it has matched its digest, decrypts it.
+async fn unseal(
+    store: &dyn BlockStore,
+    block: &Block,
+    key: Option<&SealingKey>,
+    location: &Url,
+) -> Result<Vec<u8>> {
+    let sealed = store
+        .fetch(block)
+        .await?
+        .into_bytes_of(block)
+        .map(Vec::from);
+    let plain = match key {
+        Some(key) => sealed.and_then(|sealed| key.open(sealed)),
+        None => sealed,
+    };
+    plain.ok_or_else(|| Malformed::Invalid("a block does not open with its key").in_vault(location))
+}
+
+fn parse_index(mut index: &[u8], header: &Header) -> Parsed<(Vec<SealingKey>, Listing)> {
+    let chunks = header.blocks.len() - 1;
+    let key_count = if header.is_encrypted() { chunks } else { 0 };
+    let (keys, _) = wire::take(&mut index, key_count * 32)?.as_chunks();
+    let keys = keys
+        .iter()
+        .map(|key| SealingKey(Secret::new(*key)))
+        .collect();
+    let size = wire::count(&mut index, MAX_INDEX_BYTES, "bytes of index")?;
+    let listing = Listing::parse(&decompress(index, size)?, header.format, chunks)?;
+    wire::ensure(
+        header.affects_boot || !listing.affects_boot(),
+        "its header hides that it has a say in how the JVM boots",
+    )?;
+    Ok((keys, listing))
+}
+
+fn decompress(compressed: &[u8], size: usize) -> Parsed<Vec<u8>> {
+    let plain = zstd::bulk::decompress(compressed, size)
+        .ok()
+        .filter(|plain| plain.len() == size);
+    plain.ok_or(Malformed::Invalid(
+        "a block does not decompress to its stated size",
+    ))
+}
