@@ -214,3 +214,20 @@ fn even_a_trusted_signer_cannot_pass_off_a_bad_header() {
         "chunk count"
     );
 }
+
+#[test]
+fn an_expired_vault_names_the_publisher_before_the_clock() {
+    let vault = stored("plain.vault");
+    let parsed = parse(&vault);
+    let at = parsed.certificate.start - 16;
+    let expired = parsed.forged(
+        at..at + 8,
+        &1_u64.to_be_bytes(),
+        &raw_key(&stored("signer.key")),
+    );
+    let error = open(&expired).err().unwrap().to_string();
+    assert!(
+        error.contains("expired at 1970-01-01T00:00:01Z; ask the publisher"),
+        "{error}"
+    );
+}

@@ -135,7 +135,10 @@ fn the_library_opens_more_jars_than_the_soft_limit_on_descriptors() {
     }
     let mut manifest = String::from("Class-Path: \n");
     for n in 0..1200 {
-        sandbox.write(format!("{n}.jar"), zip([(format!("{n}.txt"), "")]));
+        sandbox.write(
+            format!("{n}.jar"),
+            zip([(format!("{n}.txt"), n.to_string())]),
+        );
         manifest += &format!("  {n}.jar\n");
     }
     sandbox.write("all.jar", zip([("META-INF/MANIFEST.MF", manifest)]));
@@ -143,7 +146,9 @@ fn the_library_opens_more_jars_than_the_soft_limit_on_descriptors() {
     let (java, mut limited) = (Host::java(&sandbox, ""), sandbox.command("sh"));
     limited.args(["-c", "ulimit -Sn 1024 && exec \"$@\"", "sh"]);
     limited.arg(java.get_program()).args(java.get_args());
-    let mut host = Host::start_with(limited, "");
+    let mut host = Host(limited.start());
+    host.says("open all all.jar", "ok");
+    host.says("resources all 1199.txt", "1199");
     host.says("pack p.vault signer.key signer.crt all.jar secret", "ok");
     let listing = sandbox
         .open("inspect", "p.vault --passphrase-file secret")

@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use clap::ArgGroup;
-use classvault::Result;
 use classvault::text::Printable;
+use classvault::{Error, ErrorKind, Result};
 use classvault_providers::keys::Passphrase;
 use classvault_providers::location;
 use classvault_providers::pack::{PackConfig, PackContext, pack};
@@ -129,9 +129,15 @@ impl Pack {
     }
 }
 
-fn keystore_password() -> Result<Option<Passphrase>> {
+fn keystore_password(keystore: &Path) -> Result<Passphrase> {
     match secrets::KEYSTORE_PASSWORD.passphrase()? {
-        None if secrets::can_ask() => secrets::ask("Keystore password").map(Some),
-        given => Ok(given),
+        Some(password) => Ok(password),
+        None if secrets::can_ask() => secrets::ask("Keystore password"),
+        None => Err(Error::new(
+            ErrorKind::Usage,
+            keystore.display(),
+            "needs its password",
+            "give it with --keystore-password-file or in CLASSVAULT_KEYSTORE_PASSWORD",
+        )),
     }
 }

@@ -57,10 +57,7 @@ impl PackConfig {
             (None, _, Some(keystore)) => {
                 let password = || match &self.keystore_password_file {
                     Some(path) => Passphrase::read(path),
-                    None => (context.keystore_password)()?.ok_or_else(|| {
-                        usage(keystore, "needs its password", "give it")
-                            .with_setting(Setting::KeystorePasswordFile)
-                    }),
+                    None => (context.keystore_password)(keystore),
                 };
                 SigningIdentity::from_keystore(keystore, password, self.alias.as_deref())
             }

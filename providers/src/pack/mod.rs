@@ -8,7 +8,7 @@ mod serial;
 use std::path::Path;
 
 use classvault::name::{binary_name, class_file_path};
-use classvault::{ClassPath, Error, ErrorKind, Result};
+use classvault::{ClassPath, Error, ErrorKind, Result, Setting};
 use pollster::block_on;
 
 use crate::keys::{Passphrase, SigningKey};
@@ -29,7 +29,7 @@ pub struct PackContext<'a> {
     /// The passphrase, if the front end has it already. A pipe gives it only once.
     pub passphrase: Option<Passphrase>,
     /// Gets a keystore's password where no file holds it.
-    pub keystore_password: &'a dyn Fn() -> Result<Option<Passphrase>>,
+    pub keystore_password: &'a dyn Fn(&Path) -> Result<Passphrase>,
     /// The front end's own files that hold a secret, and so must not be packed.
     pub secret_files: Vec<&'a Path>,
     /// Is told of each `Class-Path` item that is left out, before anything is written.
@@ -44,7 +44,10 @@ impl<'a> PackContext<'a> {
         Self {
             opener,
             passphrase: None,
-            keystore_password: &|| Ok(None),
+            keystore_password: &|keystore| {
+                let error = usage(keystore, "needs its password", "give it");
+                Err(error.with_setting(Setting::KeystorePasswordFile))
+            },
             secret_files: Vec::new(),
             left_out,
             progress: &|_, _| (),
