@@ -52,7 +52,7 @@ fn every_command_takes_a_login_from_a_file_or_the_environment() {
             .open(command, &format!("{url} {rest} --credentials-file login"))
             .succeeds();
     }
-    let mut repack = sandbox.pack(&format!("{url} -o again.vault --key"));
+    let mut repack = sandbox.pack(&format!("{url} -o again.vault --serial 2 --key"));
     repack.arg(crate::fixture::example("reader.key"));
     repack
         .env("CLASSVAULT_CREDENTIALS", "bearer secret")

@@ -46,7 +46,7 @@ fn a_recorded_profile_makes_one_request_do_and_exit_keeps_what_came() {
     )
     .succeeds();
     sandbox
-        .pack("plain.vault -o app.vault --profile profile --key")
+        .pack("plain.vault -o app.vault --serial 2 --profile profile --key")
         .arg(example("reader.key"))
         .succeeds();
     let url = server.put("app.vault", sandbox.read("app.vault"));
