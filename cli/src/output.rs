@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use classvault::text::PrintableJson;
+use classvault::text::{Printable, PrintableJson};
 use classvault::{Error, Result, Setting};
+use classvault_providers::remote::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Prints a line of the result. A reader that has gone away, as `head` does, is no error.
@@ -46,6 +48,41 @@ pub fn progress(doing: &'static str, total: u64) -> ProgressBar {
         .with_style(style.expect("the template is valid"))
         .with_message(doing)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// Shows each download that a command waits for.
+pub fn download_progress() -> Progress {
+    let shown = Mutex::new(None);
+    Arc::new(move |arrived, total| {
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        if arrived == total {
+            *shown = None;
+        } else {
+            let bar = shown.get_or_insert_with(|| progress("downloading", total));
+            bar.set_position(arrived);
+        }
+    })
+}
+
+/// From now on, prints what the libraries log. Other crates' lines could hold secrets.
+pub fn be_verbose() {
+    struct Verbose;
+    impl log::Log for Verbose {
+        fn enabled(&self, line: &log::Metadata<'_>) -> bool {
+            line.target().starts_with("classvault")
+        }
+
+        fn log(&self, line: &log::Record<'_>) {
+            if self.enabled(line.metadata()) {
+                notice(Printable(&line.args().to_string()));
+            }
+        }
+
+        fn flush(&self) {}
+    }
+    if log::set_logger(&Verbose).is_ok() {
+        log::set_max_level(log::LevelFilter::Debug);
+    }
 }
 
 /// A number with its noun: "1 entry", "2 entries".

@@ -6,8 +6,10 @@ use std::ops::DerefMut;
 use std::sync::{Mutex, PoisonError};
 
 use classvault::security::TRUSTSTORE_PASSWORD_VARIABLE;
+use classvault::text::decode;
 use classvault::{Error, Result};
-use classvault_providers::keys::Passphrase;
+use classvault_providers::config::Secrets;
+use classvault_providers::keys::{Keyring, Passphrase, ReaderKey};
 use zeroize::Zeroizing;
 
 /// An environment variable that holds a secret.
@@ -61,6 +63,11 @@ impl Variable {
         Some(value.clone())
     }
 
+    fn text(self) -> Result<Option<Zeroizing<String>>> {
+        let text = |bytes: Secret| Ok(decode(&bytes, self.0)?.to_owned().into());
+        self.get().map(text).transpose()
+    }
+
     /// Its value as a passphrase.
     pub fn passphrase(self) -> Result<Option<Passphrase>> {
         self.get()
@@ -82,6 +89,24 @@ impl Variable {
         unsafe { env::remove_var(self.0) };
         Some(value.into())
     }
+}
+
+/// Those that open vaults, with a prompt for a passphrase that a vault turns out to need.
+pub fn for_opening() -> Result<Secrets> {
+    let mut keys = Keyring::default();
+    if let Some(pem) = KEY.get() {
+        keys.add_key(ReaderKey::from_pem(&pem, KEY.0)?);
+    }
+    match PASSPHRASE.passphrase()? {
+        Some(passphrase) => keys.set_passphrase(passphrase),
+        None if can_ask() => keys.ask_for_passphrase(|| ask("Vault passphrase")),
+        None => {}
+    }
+    Ok(Secrets {
+        keys,
+        truststore_password: TRUSTSTORE_PASSWORD.text()?,
+        credentials: CREDENTIALS.text()?.map(|text| (text, CREDENTIALS.0.into())),
+    })
 }
 
 /// Whether somebody is there to answer a prompt.

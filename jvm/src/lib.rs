@@ -1,6 +1,6 @@
 //! Runs classes from classvault sources in a real JVM, through JNI.
 //!
-//! [`Launcher`] does what the `java` command does, for an [`Application`] whose classes all pass
+//! [`Launcher`] does what the `java` command does, for an application whose classes all pass
 //! the framework's gate. [`PluginHost`] runs plugins and replaces them without a restart.
 
 #[macro_use]
@@ -12,5 +12,5 @@ mod vm;
 
 pub use host::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
 pub use java_api::bind_jar;
-pub use launcher::{Application, Launcher, may_decrypt};
+pub use launcher::Launcher;
 pub use vm::start_jvm;

@@ -117,7 +117,7 @@ impl Drop for Batch {
 
 /// A name outlives a power cut only once its folder is synced. The file is in place by then, so a
 /// folder that cannot be opened or synced, as on Windows, is no failure.
-fn sync_folder(folder: &Path) {
+pub(crate) fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 

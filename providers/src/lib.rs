@@ -4,6 +4,7 @@
 //! a [`transport`] moves bytes and a container ([`jar`], [`vault`]) reads them.
 
 pub mod atomic;
+pub mod config;
 pub mod directory;
 pub mod export;
 pub mod jar;

@@ -15,29 +15,43 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-/// Reads an `http:`, `https:` or `file:` URL; anything without `://` is a path.
+/// Reads a URL or a path. Text that starts with a scheme and a colon is a URL, unless a file has
+/// that name.
 pub fn parse(text: impl AsRef<OsStr>) -> Result<Url> {
-    let text = text.as_ref();
-    let is_url = |text: &&str| {
-        let scheme = text.split_once("://").map(|(scheme, _)| scheme);
-        text.starts_with("file:/") || scheme.is_some_and(|scheme| !scheme.contains('/'))
+    parse_from(Path::new(""), text.as_ref())
+}
+
+/// The same, with a relative path starting from `folder`.
+pub(crate) fn parse_from(folder: &Path, text: &OsStr) -> Result<Url> {
+    let path = folder.join(text);
+    // One letter is a Windows drive.
+    let is_scheme = |name: &str| {
+        name.len() > 1
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
     };
-    let Some(text) = text.to_str().filter(is_url) else {
-        return file_url(Path::new(text));
-    };
-    let cause = match Url::parse(text) {
-        Ok(url) if matches!(url.scheme(), "http" | "https" | "file") => return Ok(url),
-        Ok(_) => "has an unknown scheme".to_owned(),
-        Err(error) => format!("is not a URL: {error}"),
+    let url = text
+        .to_str()
+        .and_then(|text| Some((text, text.split_once(':')?.0)));
+    let Some((text, scheme)) = url.filter(|(_, scheme)| is_scheme(scheme) && !path.exists()) else {
+        return file_url(&path);
     };
     // The rest of the text may hold credentials.
-    let scheme = text.split(':').next().unwrap_or_default();
-    Err(Error::new(
-        ErrorKind::Usage,
-        format_args!("{scheme}://…"),
-        cause,
-        "give a path, or an http, https or file URL",
-    ))
+    let refuse = |cause| {
+        Error::new(
+            ErrorKind::Usage,
+            format_args!("{scheme}:…"),
+            cause,
+            "give a path or a URL",
+        )
+    };
+    match Url::parse(text) {
+        Ok(url) if url.scheme() == "file" && local_path(&url).is_none() => {
+            Err(refuse("names a file on another computer".into()))
+        }
+        parsed => parsed.map_err(|error| refuse(format!("is not a URL: {error}"))),
+    }
 }
 
 /// The URL of a path. A directory's ends with `/`.
@@ -110,13 +124,10 @@ mod tests {
 
     #[test]
     fn an_unusable_url_is_not_echoed() {
-        let error = parse("ftp://me:secret@example.com/a")
+        let error = parse("https://me:secret@example.com:port/a")
             .unwrap_err()
             .to_string();
-        assert!(
-            error.starts_with("ftp://…: has an unknown scheme"),
-            "{error}"
-        );
+        assert!(error.starts_with("https:…: is not a URL"), "{error}");
     }
 
     #[test]

@@ -22,7 +22,23 @@ pub const MAX_RETRY_PAUSE: Duration = Duration::from_millis(500);
 pub const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// How long a start waits by default when it has a cached copy, leaving a second of three to run.
-pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(2);
+pub const DEFAULT_FALLBACK_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// How long a running application's read waits by default for a server: enough for it to restart.
+pub const DEFAULT_OUTAGE_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// The longest that any of these waits may be set to.
+pub const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+
+/// The longest pause between such a read's attempts.
+pub const MAX_OUTAGE_PAUSE: Duration = Duration::from_secs(5);
+
+/// Replies from an origin that is behind, before another one is given up on. With two that answer
+/// at random, one start in 65,536 gets no other.
+pub const MAX_STALE_REPLIES: u32 = 16;
+
+/// The validators that are remembered for one file, since each node of a server may have its own.
+pub const MAX_VALIDATORS: usize = 8;
 
 /// Fewer bytes than this are not progress, so that a trickle counts as a stall.
 pub const MIN_PROGRESS_BYTES: u64 = 1 << 10;
@@ -51,8 +67,8 @@ pub const MAX_URGENT_REQUESTS: usize = 6;
 /// Requests at once for blocks that nobody needs yet. One flows while the others await replies.
 pub const MAX_BACKGROUND_REQUESTS: usize = 3;
 
-/// How long a background download rests after an outage, so that a fleet does not prolong it.
-pub const BACKGROUND_REST: Duration = Duration::from_secs(30);
+/// How long a background download backs off after an outage, so that a fleet does not prolong it.
+pub const BACKGROUND_BACK_OFF: Duration = Duration::from_secs(30);
 
 /// Queries of one URL that are remembered as having served one vault name. More are one-time tokens.
 pub const MAX_REMEMBERED_QUERIES: usize = 32;

@@ -65,11 +65,12 @@ async fn remote_and_pinned_sources_keep_the_contract() {
         let opened = opener.open(&location).await.unwrap();
         contract::check(&*opened.roots[0].source).await.unwrap();
     }
-    let file = opener
-        .remote
-        .snapshot(&site.url("files.jar"))
-        .await
-        .unwrap();
+    let url = site.url("files.jar");
+    let classvault_providers::open::Artifact::Jar(file) =
+        opener.fetch_uncached(&url).await.unwrap()
+    else {
+        panic!("it is no JAR")
+    };
     contract::check(&Jar::open(file).await.unwrap())
         .await
         .unwrap();

@@ -8,8 +8,8 @@ use classvault_providers::remote::FetchMode::{Background, First, Lazy};
 use classvault_test_support::Run;
 use sha2::{Digest, Sha256};
 
-use crate::fixture::{App, Client, PART_BYTES, eventually, noise, open, part};
-use crate::server::Server;
+use crate::fixture::{App, Client, PART_BYTES, eventually, file, noise, open, part};
+use crate::server::{Fault, Server};
 
 #[test]
 fn it_holds_only_ciphertext_under_its_digest() {
@@ -63,14 +63,20 @@ fn it_heals_whatever_happens_to_its_files() {
 }
 
 #[test]
-fn it_may_be_cleaned_under_a_running_application() {
-    let app = App::of(4);
-    let (_server, url) = app.serve();
-    let client = Client::new(First);
-    client.gets(&url, &app);
+fn cleaning_and_eviction_spare_a_running_release_until_it_ends() {
+    let (app, other) = (App::of(4), App::of(4).changing(0).changing(1).changing(2));
+    let ((server, url), mut client) = (app.serve(), Client::new(First));
+    client.options.cache_limit = 5 * PART_BYTES as u64;
     let vault = client.open(&url).unwrap();
-    client.cache().clean().unwrap();
+    let cleaned = client.cache().clean().unwrap();
+    assert_eq!((cleaned.removed.files, cleaned.in_use.files), (0, 6));
+    client.gets(&server.put("other.vault", other.pack()), &other);
+    client.assert_notice("needs more for what is in use");
+    server.always(Fault::Drop);
     app.assert_all(&vault);
+    drop(vault);
+    client.cache().clean().unwrap();
+    assert_eq!(client.cache().usage().unwrap().files, 0);
 }
 
 #[test]
@@ -95,7 +101,7 @@ fn the_least_recently_used_download_goes_first() {
         server.put(name, noise(seed, 100_000));
     }
     for name in ["a.jar", "b.jar", "a.jar", "c.jar"] {
-        pollster::block_on(client.remote().file_if_present(&url(name))).unwrap();
+        file(&client.opener(), &url(name)).unwrap();
         // File times move in ticks of a few milliseconds.
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
@@ -149,6 +155,9 @@ fn with_an_unusable_cache_reading_ahead_stops_when_memory_is_full() {
     app.assert_part(&vault, 1);
     assert!(opener.remote.bytes_fetched() < MAX_HELD_BYTES + BEYOND / 2);
     app.assert_all(&vault);
+
+    client.options.fetch = First;
+    client.refuses(&url, classvault::ErrorKind::Io, "a-file");
 }
 
 #[test]

@@ -214,5 +214,5 @@ fn a_mirror_that_lags_does_no_harm() {
     drop(vault);
     own.always(Fault::Drop);
     client.gets(&url, &new);
-    client.assert_notice("its mirror is rolled back");
+    client.assert_notice("is rolled back");
 }

@@ -9,8 +9,9 @@ use std::{fs, thread};
 use classvault::{Bytes, Error, ErrorKind, Result, Root, Url};
 use classvault_providers::keys::{ReaderKey, ReaderPublicKey, SigningIdentity};
 use classvault_providers::memory::MemorySource;
-use classvault_providers::open::Opener;
-use classvault_providers::remote::{Cache, FetchMode, Remote, RemoteOptions};
+use classvault_providers::open::{Artifact, Opener};
+use classvault_providers::remote::{Cache, FetchMode, Purpose, Remote, RemoteOptions};
+use classvault_providers::transport::ReadAt;
 use classvault_providers::vault::{Readers, SignedHeader, Vault, VaultWriter};
 use classvault_test_support::{Sandbox, project};
 use pollster::block_on;
@@ -165,8 +166,9 @@ impl Client {
             state_dir: Some(sandbox.path("home/state/classvault")),
             fetch,
             system_proxies: false,
-            // Tests of the patience shorten it. The others must not depend on the machine's load.
-            patience: Duration::from_secs(30),
+            // Tests of this timeout shorten it. The others must not depend on the machine's load.
+            fallback_timeout: Duration::from_secs(30),
+            outage_timeout: Duration::ZERO,
             notify: Arc::new(move |notice| heard.lock().unwrap().push(notice.to_owned())),
             ..RemoteOptions::default()
         };
@@ -239,6 +241,19 @@ impl Client {
             matches!(&notices[..], [only] if only.contains(message)),
             "{notices:?}"
         );
+    }
+}
+
+/// The file at a URL, through the cache, with no trust rule.
+pub fn file(opener: &Opener, url: &Url) -> Result<Arc<dyn ReadAt>> {
+    let open = |artifact| std::future::ready(Ok(jar(artifact)));
+    Ok(block_on(opener.fetch(url, Purpose::Start, open))?.0)
+}
+
+pub fn jar<V>(artifact: Artifact<V>) -> Arc<dyn ReadAt> {
+    match artifact {
+        Artifact::Jar(file) => file,
+        _ => panic!("it is no JAR"),
     }
 }
 

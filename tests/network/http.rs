@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use classvault::{ErrorKind, Url};
-use classvault_providers::remote::Credentials;
 use classvault_providers::remote::FetchMode::{First, Lazy};
+use classvault_providers::transport::http::Credentials;
 use tokio::runtime::Runtime;
 use wiremock::matchers::{any, header, path, query_param};
 use wiremock::{Mock, MockServer, ResponseTemplate};
@@ -62,7 +62,7 @@ fn logged_in(login: &str, url: &Url) -> Client {
 #[test]
 fn a_refusal_is_named_and_not_repeated() {
     for (status, remedy) in [
-        (401, "check the login"),
+        (401, "check the credentials"),
         (403, "presigned"),
         (404, "check the URL"),
         (511, "log in"),

@@ -143,7 +143,14 @@ fn cold_warm_update_and_outage_over_http2() {
     assert!(client.gets(&url, &new) < PART_BYTES as u64 + 10_000);
 
     nginx.publish(&old);
-    client.refuses(&url, ErrorKind::Rollback, "rolled back");
+    client.open(&url).unwrap();
+    assert!(
+        client
+            .take_notices()
+            .last()
+            .unwrap()
+            .contains("rolled back")
+    );
     nginx.process.take();
     client.gets(&url, &new);
     client.assert_notice("using the cached release 2");

@@ -139,7 +139,8 @@ fn cold_warm_update_and_outage_with_presigned_urls() {
             .contains("X-Amz")
     );
     store.publish(&old);
-    client.refuses(&rollback, ErrorKind::Rollback, "rolled back");
+    client.gets(&rollback, &new);
+    client.assert_notice("rolled back");
     store.process.take();
     client.gets(&outage, &new);
     client.assert_notice("using the cached release 2");

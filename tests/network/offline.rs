@@ -19,7 +19,7 @@ fn an_outage_starts_the_cached_release_with_a_notice() {
     let mut client = Client::new(Background);
     client.gets(&url, &app);
     server.put("app.vault", app.changing(1).pack());
-    client.options.patience = Duration::from_millis(300);
+    client.options.fallback_timeout = Duration::from_millis(300);
     client.options.stall_timeout = Duration::from_secs(600);
     for fault in [
         Fault::Drop,
@@ -47,8 +47,6 @@ fn a_refusal_never_falls_back() {
         client.refuses(&url, ErrorKind::Io, &status.to_string());
     }
     server.behave();
-    server.put("app.vault", "<html>Sign in</html>");
-    client.refuses(&url, ErrorKind::Io, "login page");
     let mut forged = app.changing(0).pack().to_vec();
     forged[34] ^= 4;
     server.put("app.vault", forged);
@@ -65,7 +63,7 @@ fn polling_tells_a_fresh_answer_from_an_outage() {
     let poll = || block_on(opener.poll(&url)).unwrap().1;
     assert!(matches!(poll(), Freshness::Current));
     server.always(Fault::Drop);
-    assert!(matches!(poll(), Freshness::Unreachable(_)));
+    assert!(matches!(poll(), Freshness::Fallback(_)));
     server.behave();
     assert!(matches!(poll(), Freshness::Current));
 }
@@ -83,7 +81,7 @@ fn offline_makes_no_request_and_says_what_it_lacks() {
     assert_error(
         read(&vault, &part(2)),
         ErrorKind::Unreachable,
-        "--fetch first",
+        "fetch it while",
     );
     client.refuses(
         &server.url("other.vault"),

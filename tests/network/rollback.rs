@@ -16,6 +16,8 @@ fn updated() -> (Server, Client, App, App) {
     let new = old.changing(0);
     let ((server, url), client) = (new.serve(), Client::new(First));
     client.gets(&url, &new);
+    // Otherwise the cached release would start in place of one that is refused.
+    client.cache().clean().unwrap();
     (server, client, old, new)
 }
 
@@ -93,6 +95,7 @@ fn a_signer_is_forgotten_only_while_it_is_not_trusted() {
     client.trusted.pop();
     client.gets(&url, &old);
     client.trusted = both;
+    client.cache().clean().unwrap();
     client.refuses(&url, ErrorKind::Rollback, "rolled back");
 }
 
@@ -125,9 +128,10 @@ fn a_damaged_record_stops_the_start() {
 
 #[test]
 fn a_release_is_on_record_by_the_time_it_opens() {
-    let (server, client, _, seen) = updated();
+    let (server, mut client, _, seen) = updated();
     let opener = client.opener();
     open(&opener, &server.put("app.vault", seen.changing(0).pack())).unwrap();
+    client.options.cache_dir = Some(client.sandbox.path("elsewhere"));
     let url = server.put("app.vault", seen.pack());
     client.refuses(&url, ErrorKind::Rollback, "has serial 2, and 3 was seen");
 }
@@ -136,10 +140,11 @@ fn a_release_is_on_record_by_the_time_it_opens() {
 fn a_release_that_cannot_be_recorded_does_not_start() {
     let (server, mut client, ..) = updated();
     let (url, state) = (server.url("app.vault"), client.sandbox.write("a-file", ""));
+    client.open(&url).unwrap();
     client.options.state_dir = Some(state.clone());
     for offline in [false, true] {
         client.options.offline = offline;
-        let error = client.refuses(&url, ErrorKind::Io, "--state-dir");
+        let error = client.refuses(&url, ErrorKind::Io, "name another folder");
         let start = format!("{}: cannot record", state.join("releases").display());
         assert!(error.to_string().starts_with(&start), "{error}");
     }
@@ -163,10 +168,12 @@ fn only_the_recorded_release_starts_while_the_record_is_unwritable() {
     client.gets(&url, &recorded);
     client.gets(&server.url("app.vault?ticket=2"), &recorded);
     server.put("app.vault", old.pack());
-    client.refuses(&url, ErrorKind::Rollback, "rolled back");
+    client.gets(&url, &recorded);
+    client.assert_notice("rolled back");
     let next = recorded.changing(0);
     server.put("app.vault", next.pack());
-    client.refuses(&url, ErrorKind::Io, "cannot record");
+    client.gets(&url, &recorded);
+    client.assert_notice("cannot record");
     client.options.offline = true;
     client.gets(&url, &recorded);
 

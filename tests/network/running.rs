@@ -91,7 +91,12 @@ fn a_recorded_profile_makes_one_request_do_and_exit_keeps_what_came() {
 fn an_outage_is_not_a_missing_class_or_resource() {
     let (app, sandbox) = (with_late_class(3), Sandbox::default());
     let (server, url) = app.serve();
-    let mut running = run(&sandbox, url.as_str(), "--fetch lazy -- Reads").start();
+    let mut running = run(
+        &sandbox,
+        url.as_str(),
+        "--fetch lazy --outage-timeout 0 -- Reads",
+    )
+    .start();
     assert_eq!(running.line(), "Reads");
     server.script(|_, reply| {
         reply.fail(503);
@@ -190,6 +195,7 @@ fn a_dead_server_and_a_rollback_have_their_exit_codes() {
     .succeeds();
     run(&sandbox, url.as_str(), "").succeeds();
     server.put("app.vault", old.pack());
+    sandbox.classvault("cache clean").succeeds();
     run(&sandbox, url.as_str(), "").fails(3, "rolled back");
 }
 

@@ -252,7 +252,12 @@ impl Site {
         let size = reply.file.len();
         match request.range() {
             _ if found.is_none() => reply.fail(404),
-            _ if request.header("if-none-match") == Some(&tag) => reply.fail(304),
+            _ if request
+                .header("if-none-match")
+                .is_some_and(|it| it.contains(&tag)) =>
+            {
+                reply.fail(304)
+            }
             Some((first, _)) if first >= size => reply.fail(416),
             Some((first, last)) => {
                 let last = last.unwrap_or(size).min(size - 1);

@@ -1,6 +1,7 @@
 use classvault::Result;
 use classvault::text::Printable;
-use classvault_providers::remote::{self, CachedItem, Usage};
+use classvault_providers::config::{Config, Secrets};
+use classvault_providers::remote::{self, CachedItem, RemoteOptions, Usage};
 use indicatif::HumanBytes;
 
 use crate::options::network::CacheDir;
@@ -20,13 +21,18 @@ pub struct Cache {
 enum Action {
     /// Show the cached vaults and JARs, the most recently used first
     List,
-    /// Remove every download. Seen releases stay remembered
+    /// Remove every download that no process is using. Seen releases stay remembered
     Clean,
 }
 
 impl Cache {
     pub fn run(self) -> Result<()> {
-        let cache = remote::Cache::new(&self.folder.options());
+        let config = Config {
+            cache_dir: self.folder.cache_dir,
+            ..Config::default()
+        };
+        let options = config.remote_options(&Secrets::default(), RemoteOptions::default())?;
+        let cache = remote::Cache::new(&options);
         let folder = cache
             .root()
             .map_or("no folder".into(), |root| root.to_string_lossy());
@@ -45,7 +51,16 @@ impl Cache {
                     .try_for_each(|item| print(Printable(&row(item))))?;
                 format!("{folder}: {}", amount(cache.usage()?))
             }
-            Action::Clean => format!("{folder}: removed {}", amount(cache.clean()?)),
+            Action::Clean => {
+                let cleaned = cache.clean()?;
+                let in_use = Some(cleaned.in_use).filter(|usage| usage.files > 0);
+                let kept = in_use.map(|usage| format!("; kept {} in use", amount(usage)));
+                format!(
+                    "{folder}: removed {}{}",
+                    amount(cleaned.removed),
+                    kept.unwrap_or_default()
+                )
+            }
         };
         print(Printable(&summary))
     }

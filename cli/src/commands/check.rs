@@ -7,19 +7,20 @@ use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
 use classvault::link::{self, Problem, parse_name_list};
 use classvault::name::binary_name;
 use classvault::text::{Printable, read_small_file};
-use classvault::{ClassLoader, Error, ErrorKind, Result, Root};
+use classvault::{ClassLoader, Error, ErrorKind, Result};
+use classvault_providers::config::Config;
 use classvault_providers::jdk::JavaHome;
-use classvault_providers::open::Opener;
+use classvault_providers::open::Deployment;
 use pollster::block_on;
 
-use crate::options::{Access, locations};
+use crate::options::{Access, opener};
 use crate::output::{counted, print, print_json};
 
 /// Find link errors, without running anything
 #[derive(clap::Args)]
 pub struct Check {
     /// Paths or URLs of the vaults, JARs and directories to check
-    #[arg(required = true)]
+    #[arg(required_unless_present = "config")]
     location: Vec<OsString>,
 
     /// Local JARs and directories, as for `java -cp`, that supply classes but are not checked
@@ -126,29 +127,31 @@ impl Check {
     }
 
     async fn open(&self) -> Result<Program> {
-        let locations = locations(&self.location)?;
-        let opener = Opener {
+        let config = self.access.config(Config {
+            locations: self.location.clone(),
+            class_path: self.against.clone(),
             allow_unsigned: self.allow_unsigned,
-            ..self.access.opener_for(&locations)?
-        };
-        let (mut roots, mut main_classes) = (Vec::new(), Vec::new());
-        for location in &locations {
-            let opened = opener.open(location).await?;
-            roots.extend(opened.roots);
-            main_classes.push(opened.main_class);
-        }
+            java_home: self.java_home.clone(),
+            ..Config::default()
+        })?;
+        let opener = opener(&config)?;
+        let deployment = opener.deploy(&config.required_locations()?).await?;
+        let mut roots = deployment.roots();
         let checked_roots = roots.len();
-        for paths in &self.against {
-            roots.extend(opener.open_class_path(paths).await?.roots);
-        }
-        let jdk = JavaHome::find(self.java_home.as_deref())?
+        roots.extend(
+            opener
+                .open_class_path_at(config.class_path_urls()?)
+                .await?
+                .roots,
+        );
+        let jdk = JavaHome::find(config.java_home.as_deref())?
             .platform_loader()
             .await?;
         let mut builder = ClassLoader::builder("application").parent(jdk);
         for export in self
             .add_exports
             .iter()
-            .chain(&manifest_exports(roots.first()).await?)
+            .chain(&manifest_exports(&deployment).await?)
         {
             let package = export
                 .split_once('/')
@@ -158,7 +161,7 @@ impl Check {
         Ok(Program {
             loader: builder.roots(roots).build(),
             checked_roots,
-            main_class: main_classes.swap_remove(0),
+            main_class: config.main.or(deployment.main_class().map(String::from)),
         })
     }
 
@@ -185,11 +188,8 @@ impl Check {
 }
 
 /// What a launcher exports to the application because its manifest asks for it.
-async fn manifest_exports(root: Option<&Root>) -> Result<Vec<String>> {
-    let Some(root) = root else {
-        return Ok(Vec::new());
-    };
-    let manifest = root.source.manifest().await?;
+async fn manifest_exports(deployment: &Deployment) -> Result<Vec<String>> {
+    let manifest = deployment.launch_manifest().await?;
     let lists = ["Add-Exports", "Add-Opens"]
         .iter()
         .filter_map(|name| manifest.as_ref()?.main().get(name));

@@ -6,12 +6,12 @@ use classvault::security::{Certificate, TrustRequest};
 use classvault::text::{Printable, redacted};
 use classvault::{Entry, MANIFEST_PATH, Result, Url};
 use classvault_providers::location;
-use classvault_providers::open::{Opener, Stored};
+use classvault_providers::open::{Artifact, Opener};
 use classvault_providers::vault::{BlockStore, SignedHeader, Vault};
 use pollster::block_on;
 use serde::Serialize;
 
-use crate::options::Access;
+use crate::options::{Access, opener};
 use crate::output::{counted, print, print_json};
 
 /// Show signers, serial, readers, members and entries
@@ -75,10 +75,13 @@ struct EntryReport {
 impl Inspect {
     pub fn run(self) -> Result<()> {
         let location = location::parse(&self.location)?;
-        let opener = self.access.opener_for(std::slice::from_ref(&location))?;
+        let config = self
+            .access
+            .config_for(std::slice::from_ref(&self.location))?;
+        let opener = opener(&config)?;
         let report = match block_on(opener.fetch_lazily(&location))? {
-            Stored::Vault(signed_header, store) => {
-                block_on(self.of_vault(&opener, *signed_header, store))
+            Artifact::Vault(signed_header, store) => {
+                block_on(Self::of_vault(&opener, *signed_header, store))
             }
             _ => block_on(of_archive(opener, &location)),
         }?;
@@ -90,7 +93,6 @@ impl Inspect {
     }
 
     async fn of_vault(
-        &self,
         opener: &Opener,
         signed_header: SignedHeader,
         store: Arc<dyn BlockStore>,
@@ -106,7 +108,7 @@ impl Inspect {
             signed_header.signer()?
         };
         let header = signed_header.header();
-        let contents = if self.access.has_secret() || !header.is_encrypted() {
+        let contents = if opener.keys.has_secret() || !header.is_encrypted() {
             Some(Vault::list(&signed_header, store, &opener.keys).await?)
         } else {
             None

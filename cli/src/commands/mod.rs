@@ -2,6 +2,7 @@
 
 mod cache;
 mod check;
+mod fetch;
 mod inspect;
 mod keygen;
 mod manual;
@@ -35,6 +36,7 @@ enum Command {
     Keygen(keygen::Keygen),
     Pack(pack::Pack),
     Run(run::Run),
+    Fetch(fetch::Fetch),
     Verify(verify::Verify),
     Inspect(inspect::Inspect),
     Check(check::Check),
@@ -51,7 +53,10 @@ impl Cli {
             let is_run = std::env::args_os().nth(1).is_some_and(|it| it == "run");
             if is_run && error.kind() == ErrorKind::UnknownArgument {
                 // clap's own tip would hand -Xmx1g to the application.
-                let tips = run::TIPS.map(Into::into).into();
+                let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+                let tips = run::tips(&argument.unwrap_or_default())
+                    .map(Into::into)
+                    .into();
                 error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
             }
             error.exit()
@@ -65,6 +70,7 @@ impl Cli {
             Command::Check(command) => return command.run(),
             Command::Keygen(command) => command.run(),
             Command::Pack(command) => command.run(),
+            Command::Fetch(command) => command.run(),
             Command::Verify(command) => command.run(),
             Command::Inspect(command) => command.run(),
             Command::Unpack(command) => command.run(),

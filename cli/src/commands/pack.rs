@@ -5,11 +5,10 @@ use clap::ArgGroup;
 use classvault::text::Printable;
 use classvault::{Error, ErrorKind, Result};
 use classvault_providers::keys::Passphrase;
-use classvault_providers::location;
 use classvault_providers::pack::{PackConfig, PackContext, pack};
 use indicatif::HumanBytes;
 
-use crate::options::Access;
+use crate::options::{Access, opener};
 use crate::output::{counted, notice, print, progress};
 use crate::secrets;
 
@@ -79,6 +78,8 @@ pub struct Pack {
 
 impl Pack {
     pub fn run(self) -> Result<()> {
+        let inputs = Vec::from_iter(self.input.iter().map(Into::into));
+        let mut access = self.access.config_for(&inputs)?;
         let config = PackConfig {
             input: self.input,
             output: self.output,
@@ -88,7 +89,7 @@ impl Pack {
             alias: self.alias,
             keystore_password_file: self.keystore_password_file,
             reader: self.reader,
-            passphrase_file: self.access.passphrase_file.clone(),
+            passphrase_file: access.passphrase_file.take(),
             no_encrypt: self.no_encrypt,
             main: self.main,
             name: self.name,
@@ -96,19 +97,16 @@ impl Pack {
             expires: self.expires,
             profile: self.profile,
         };
-        let passphrase = self.access.passphrase()?;
-        let locations: Vec<_> = config
-            .input
-            .iter()
-            .map(location::parse)
-            .collect::<Result<_>>()?;
+        let passphrase = secrets::PASSPHRASE
+            .passphrase()?
+            .filter(|_| config.passphrase_file.is_none());
         // It appears only after any prompt.
         let bar = OnceLock::new();
         let context = PackContext {
-            opener: &self.access.opener_at(&locations, passphrase.clone())?,
+            opener: &opener(&access)?,
             passphrase,
             keystore_password: &keystore_password,
-            secret_files: self.access.secret_files().collect(),
+            secret_files: access.secret_files().collect(),
             left_out: &|item| notice(item),
             progress: &|done, total| {
                 bar.get_or_init(|| progress("packing", total))

@@ -3,28 +3,32 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::ArgGroup;
-use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Stats, Url};
-use classvault_jvm::{Application, Launcher, may_decrypt};
-use classvault_providers::jdk::JavaHome;
+use classvault_jvm::Launcher;
+use classvault_providers::config::Config;
 use classvault_providers::location::local_path;
-use classvault_providers::open::{Opener, class_path_locations};
-use classvault_providers::profile::Recorder;
-use pollster::block_on;
 
-use crate::options::{Access, locations};
+use crate::options::{Access, opener};
 use crate::output::notice;
 use crate::secrets;
 
 const ARGUMENTS_TIP: &str = "the application's arguments go after --";
-pub const TIPS: [&str; 2] = [
-    "each option for the JVM goes after -J, as in -J -Xmx1g",
-    ARGUMENTS_TIP,
-];
+
+/// What to do about an unknown argument, the likelier first. Few JVM options have two dashes.
+pub fn tips(argument: &str) -> [&'static str; 2] {
+    let jvm = "each option for the JVM goes after -J, as in -J -Xmx1g";
+    let is_jvms =
+        ["--add-", "--enable-", "--module-", "--patch-"].map(|it| argument.starts_with(it));
+    if argument.starts_with("--") && !is_jvms.contains(&true) {
+        [ARGUMENTS_TIP, jvm]
+    } else {
+        [jvm, ARGUMENTS_TIP]
+    }
+}
 
 /// Run a Java application in the installed JVM
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("code").required(true).multiple(true).args(["location", "class_path"])))]
+#[command(group(ArgGroup::new("code").required(true).multiple(true).args(["location", "class_path", "config"])))]
 pub struct Run {
     /// Paths or URLs of vaults, JARs and directories
     location: Vec<OsString>,
@@ -66,84 +70,37 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(mut self) -> Result<ExitCode> {
-        let locations = locations(&self.location)?;
-        let first_doubtful = usize::from(self.class_path.is_none());
+    pub fn run(self) -> Result<ExitCode> {
+        let config = self.access.config(Config {
+            locations: self.location,
+            class_path: Vec::from_iter(self.class_path),
+            main: self.main,
+            allow_unsigned: self.allow_unsigned,
+            java_home: self.java_home,
+            jvm_option: self.jvm_option,
+            args: self.args,
+            record_profile: self.record_profile,
+            ..Config::default()
+        })?;
+        let first_doubtful = usize::from(config.class_path.is_empty());
+        let locations = config.location_urls()?;
         locations
             .iter()
             .skip(first_doubtful)
             .try_for_each(refuse_stray_argument)?;
-        let class_path = self
-            .class_path
-            .as_deref()
-            .map(class_path_locations)
-            .transpose()?;
-        let opener = Opener {
-            allow_unsigned: self.allow_unsigned,
-            ..self.access.opener_for(&locations)?
-        };
-        secrets::forget();
-        let profile = self
-            .record_profile
-            .take()
-            .map(|path| (Recorder::default(), path));
-        let recorder = profile.as_ref().map(|(recorder, _)| recorder.clone());
-        let shows_stats = self.stats;
-        let remote = opener.remote.clone();
-        let on_exit = move |stats| {
-            remote.finish();
-            if let Some(Err(error)) = profile.map(|(recorder, path)| recorder.save(&path)) {
-                notice(error);
-            }
-            if shows_stats {
-                print_stats(stats, remote.bytes_fetched());
-            }
-        };
-        let launcher = Launcher {
-            java_home: JavaHome::find(self.java_home.as_deref())?,
-            options: std::mem::take(&mut self.jvm_option),
-            arguments: std::mem::take(&mut self.args),
-            title: self
-                .main
-                .clone()
-                .or(locations.first().map(redacted))
-                .unwrap_or_default(),
-            may_decrypt: may_decrypt(&opener.keys, &locations),
-            on_exit: Some(Box::new(on_exit)),
-        };
-        // The opener goes with the closure, and so the reader keys are wiped before `main` runs.
-        let code =
-            launcher.run(move || block_on(self.open(&opener, &locations, class_path, recorder)))?;
-        Ok(ExitCode::from(code))
-    }
 
-    async fn open(
-        self,
-        opener: &Opener,
-        locations: &[Url],
-        class_path: Option<Vec<Url>>,
-        recorder: Option<Recorder>,
-    ) -> Result<Application> {
-        let mut parts = Vec::new();
-        for location in locations {
-            parts.push(opener.open(location).await?);
+        let opener = opener(&config)?;
+        secrets::forget();
+        let remote = opener.remote.clone();
+        let mut launcher = Launcher::new(config, opener);
+        if self.stats {
+            launcher = launcher.on_exit(move |stats| print_stats(stats, remote.bytes_fetched()));
         }
-        if let Some(locations) = class_path {
-            parts.push(opener.open_class_path_at(locations).await?);
-        }
-        if let Some(recorder) = recorder {
-            for root in parts.iter_mut().flat_map(|part| &mut part.roots) {
-                *root = recorder.watch(root.clone());
-            }
-        }
-        Ok(Application {
-            parts,
-            main_class: self.main,
-        })
+        launcher.run().map(ExitCode::from)
     }
 }
 
-/// `java` takes a word after the code as a class or argument, where `run` sees another location.
+/// `java` takes what follows the code as a class or an argument, where `run` sees another location.
 fn refuse_stray_argument(location: &Url) -> Result<()> {
     match local_path(location) {
         Some(path) if matches!(path.try_exists(), Ok(false)) => Err(Error::new(

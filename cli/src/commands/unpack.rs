@@ -7,7 +7,7 @@ use classvault_providers::export::unpack;
 use classvault_providers::location;
 use pollster::block_on;
 
-use crate::options::Access;
+use crate::options::{Access, opener};
 use crate::output::{print, progress};
 
 /// Write a vault's members as JARs, in plaintext
@@ -27,7 +27,7 @@ pub struct Unpack {
 impl Unpack {
     pub fn run(self) -> Result<()> {
         let location = location::parse(&self.vault)?;
-        let opener = self.access.opener_for(std::slice::from_ref(&location))?;
+        let opener = opener(&self.access.config_for(std::slice::from_ref(&self.vault))?)?;
         let Some(vault) = block_on(opener.open(&location))?.vault else {
             return Err(Error::new(
                 ErrorKind::Usage,

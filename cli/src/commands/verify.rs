@@ -2,20 +2,20 @@ use std::ffi::OsString;
 
 use classvault::security::{Signers, Trust, TrustRequest};
 use classvault::text::{Printable, redacted};
-use classvault::{Error, ErrorKind, Result, Root, Url};
+use classvault::{Result, Root, Url};
 use classvault_providers::jar;
-use classvault_providers::open::{Opener, Stored};
+use classvault_providers::open::{Artifact, Opener};
 use classvault_providers::vault::Vault;
 use pollster::block_on;
 
-use crate::options::{Access, locations};
+use crate::options::{Access, opener};
 use crate::output::{counted, print, progress};
 
 /// Check every byte against its signature
 #[derive(clap::Args)]
 pub struct Verify {
     /// Paths or URLs of vaults, JARs and directories
-    #[arg(required = true)]
+    #[arg(required_unless_present = "config")]
     location: Vec<OsString>,
 
     #[command(flatten)]
@@ -24,10 +24,14 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result<()> {
-        let locations = locations(&self.location)?;
-        let opener = self.access.opener_for(&locations)?;
-        for location in locations {
-            let verdict = block_on(self.verify(&opener, &location))?;
+        let config = self.access.config_for(&self.location)?;
+        // What is not vouched for must never be called verified.
+        let opener = Opener {
+            allow_unsigned: false,
+            ..opener(&config)?
+        };
+        for location in config.required_locations()? {
+            let verdict = block_on(Self::verify(&opener, &location))?;
             print(Printable(&format!(
                 "{}: verified: {verdict}",
                 redacted(&location)
@@ -36,28 +40,18 @@ impl Verify {
         Ok(())
     }
 
-    async fn verify(&self, opener: &Opener, location: &Url) -> Result<String> {
-        let (signed_header, store) = match opener.fetch_uncached(location).await? {
-            Stored::Vault(signed_header, store) => (signed_header, store),
-            // Without either, a local JAR would be admitted as `java -jar` admits it.
-            _ if opener.trust.is_empty() && location.fragment().is_none() => {
-                return Err(Error::new(
-                    ErrorKind::Untrusted,
-                    redacted(location),
-                    "has nothing to be verified against",
-                    "pass its signer's certificate with --trust, or end its URL with #sha256=",
-                ));
-            }
-            Stored::File(file) => {
+    async fn verify(opener: &Opener, location: &Url) -> Result<String> {
+        let (release, store) = match opener.fetch_to_verify(location).await? {
+            Artifact::Vault(release, store) => (*release, store),
+            Artifact::Jar(file) => {
                 return verify_roots(&opener.rules().jar(file).await?, &opener.trust).await;
             }
-            Stored::Directory => {
+            _ => {
                 let roots = opener.rules().directory(location).await?;
                 return verify_roots(&roots, &opener.trust).await;
             }
         };
-        let bar = progress("verifying", signed_header.vault_size());
-        let release = signed_header.verify(&opener.trust)?;
+        let bar = progress("verifying", release.signed_header().vault_size());
         let header = release.header();
         let verdict = format!(
             "{}, serial {}, signed by {}",
@@ -65,7 +59,7 @@ impl Verify {
             header.serial,
             release.signer().certificate()
         );
-        if header.is_encrypted() && !self.access.has_secret() {
+        if header.is_encrypted() && !opener.keys.has_secret() {
             release
                 .check_blocks(&*store, |bytes| bar.inc(bytes))
                 .await?;

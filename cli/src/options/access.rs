@@ -1,88 +1,82 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use classvault::text::decode;
-use classvault::{Result, Url};
-use classvault_providers::keys::{Passphrase, ReaderKey};
+use classvault::Result;
+use classvault_providers::config::{Config, Input};
 use classvault_providers::open::Opener;
+use classvault_providers::remote::RemoteOptions;
 
 use super::network::Network;
-use crate::secrets;
+use crate::{output, secrets};
 
-/// Whom to trust, and the secrets that open a vault.
+/// Whom to trust, the secrets that open a vault, and how servers are reached.
 #[derive(clap::Args)]
 pub struct Access {
+    /// A TOML file of settings, named as these flags are. The flags add to it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
     /// A trusted signer's certificate, a keytool truststore or a TOML policy
     #[arg(long, value_name = "FILE")]
-    pub trust: Vec<PathBuf>,
+    trust: Vec<PathBuf>,
+
+    /// A file with a PKCS#12 truststore's password [or CLASSVAULT_TRUSTSTORE_PASSWORD]
+    #[arg(long, value_name = "FILE")]
+    truststore_password_file: Option<PathBuf>,
 
     /// A reader key [or its PEM text in CLASSVAULT_KEY]
     #[arg(long, value_name = "FILE")]
-    pub key: Vec<PathBuf>,
+    key: Vec<PathBuf>,
 
     /// A file with the vault's passphrase [or CLASSVAULT_PASSPHRASE, or a prompt]
     #[arg(long, value_name = "FILE")]
-    pub passphrase_file: Option<PathBuf>,
+    passphrase_file: Option<PathBuf>,
+
+    /// Say what is fetched, from where, and how long it takes
+    #[arg(short, long)]
+    verbose: bool,
 
     #[command(flatten)]
-    pub network: Network,
+    network: Network,
 }
 
 impl Access {
-    /// Reads the files. A passphrase that was not given is asked for when a vault needs it.
-    /// A login that names no server is for that of `locations`.
-    pub fn opener_for(&self, locations: &[Url]) -> Result<Opener> {
-        self.opener_at(locations, self.passphrase()?)
-    }
-
-    /// For a caller that has read the passphrase, since a pipe gives it only once.
-    pub fn opener_at(&self, locations: &[Url], passphrase: Option<Passphrase>) -> Result<Opener> {
-        let mut opener = Opener {
-            remote: self.network.remote(locations)?,
-            ..Opener::default()
+    /// The file's settings, with these flags and a command's `own` on top. Locations on the command
+    /// line replace the file's.
+    pub fn config(&self, own: Config) -> Result<Config> {
+        if self.verbose {
+            output::be_verbose();
+        }
+        let file = self.config.as_deref().map(Config::read).transpose()?;
+        let mut file = file.unwrap_or_default();
+        if !own.locations.is_empty() {
+            file.locations.clear();
+        }
+        let flags = Config {
+            trust: self.trust.iter().cloned().map(Input::File).collect(),
+            truststore_password_file: self.truststore_password_file.clone(),
+            key: self.key.iter().cloned().map(Input::File).collect(),
+            passphrase_file: self.passphrase_file.clone(),
+            ..self.network.config()
         };
-        let password = secrets::TRUSTSTORE_PASSWORD.get();
-        let password = password
-            .as_ref()
-            .map(|bytes| decode(bytes, secrets::TRUSTSTORE_PASSWORD.0))
-            .transpose()?;
-        for path in &self.trust {
-            opener.trust.add_file_with_password(path, password)?;
-        }
-        for path in &self.key {
-            opener.keys.add_key(ReaderKey::read(path)?);
-        }
-        if let Some(pem) = secrets::KEY.get() {
-            opener
-                .keys
-                .add_key(ReaderKey::from_pem(&pem, secrets::KEY.0)?);
-        }
-        match passphrase {
-            Some(passphrase) => opener.keys.set_passphrase(passphrase),
-            None if secrets::can_ask() => opener
-                .keys
-                .ask_for_passphrase(|| secrets::ask("Vault passphrase")),
-            None => {}
-        }
-        Ok(opener)
+        Ok(file.overlaid_with(flags).overlaid_with(own))
     }
 
-    /// The passphrase from the file or the environment.
-    pub fn passphrase(&self) -> Result<Option<Passphrase>> {
-        match &self.passphrase_file {
-            Some(path) => Passphrase::read(path).map(Some),
-            None => secrets::PASSPHRASE.passphrase(),
-        }
+    /// The same for a command that has only locations of its own.
+    pub fn config_for(&self, locations: &[std::ffi::OsString]) -> Result<Config> {
+        self.config(Config {
+            locations: locations.to_vec(),
+            ..Config::default()
+        })
     }
+}
 
-    /// The given files that hold a secret.
-    pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
-        let own = self.key.iter().chain(&self.passphrase_file);
-        own.map(PathBuf::as_path).chain(self.network.secret_files())
-    }
-
-    /// Whether a key or passphrase was given, for commands that can do without.
-    pub fn has_secret(&self) -> bool {
-        let in_environment = secrets::KEY.get().or(secrets::PASSPHRASE.get()).is_some();
-        in_environment || !self.key.is_empty() || self.passphrase_file.is_some()
-    }
+/// Reads the files, and adds the environment's secrets and the terminal.
+pub fn opener(config: &Config) -> Result<Opener> {
+    let defaults = RemoteOptions {
+        notify: Arc::new(|line| output::notice(line)),
+        progress: output::download_progress(),
+        ..RemoteOptions::default()
+    };
+    config.opener_with(secrets::for_opening()?, defaults)
 }

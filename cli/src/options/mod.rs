@@ -1,16 +1,6 @@
-//! Flags that several commands share.
+//! Flags that several commands share, on their way into a `Config`.
 
 mod access;
 pub mod network;
 
-use std::ffi::OsString;
-
-use classvault::{Result, Url};
-use classvault_providers::location;
-
-pub use access::Access;
-
-/// Reads LOCATION arguments. Clap would echo a bad one, credentials and all.
-pub fn locations(arguments: &[OsString]) -> Result<Vec<Url>> {
-    arguments.iter().map(location::parse).collect()
-}
+pub use access::{Access, opener};

@@ -26,4 +26,4 @@ pub(crate) use natives::{METHODS, register};
 pub(crate) use parent::JdkParent;
 pub(crate) use stack::require_room_to_set_up;
 pub(crate) use urls::of_roots;
-pub(crate) use values::{array, string_of, strings};
+pub(crate) use values::{array, string_array, string_of, strings, texts};

@@ -3,6 +3,7 @@
 use jni::Env;
 use jni::errors::Result;
 use jni::objects::{JObject, JObjectArray, JString};
+use jni::refs::IntoAuto;
 use jni::strings::JNIStr;
 
 use super::{exhaustion, stack};
@@ -54,4 +55,25 @@ pub(crate) fn strings<'local, S: AsRef<str>>(
             None => Ok(JObject::null()),
         },
     )
+}
+
+/// The texts of a `String[]`.
+pub(crate) fn texts(
+    env: &mut Env<'_>,
+    array: &JObjectArray<'_, JString<'_>>,
+) -> Result<Vec<String>> {
+    let each = (0..array.len(env)?).map(|position| {
+        let text = array.get_element(env, position)?.auto();
+        string_of(env, &text)
+    });
+    each.collect()
+}
+
+/// A `String[]` of texts.
+pub(crate) fn string_array<'local>(
+    env: &mut Env<'local>,
+    texts: &[impl AsRef<str>],
+) -> super::Outcome<JObjectArray<'local, JString<'local>>> {
+    let array = strings(env, texts.iter().map(Some))?;
+    Ok(env.cast_local::<JObjectArray<JString>>(array)?)
 }

@@ -86,8 +86,7 @@ impl Registry {
     ) -> Result<Vec<String>> {
         let fetch = |(origin, intent): (Origin, Intent)| {
             let is_update = intent.replaces().is_some();
-            let fetched = block_on(FetchedPlugin::fetch(&self.opener, &origin, is_update));
-            match fetched.and_then(|fetched| self.verify(fetched)) {
+            match FetchedPlugin::fetch(&self.opener, &origin, is_update, |it| self.verify(it)) {
                 Ok(plugin) => Ok(Change { plugin, intent }),
                 Err(error) => {
                     let location = redacted(origin.location());

@@ -1,5 +1,6 @@
 //! One release of a plugin, copied and verified whole.
 
+use std::future::ready;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -7,11 +8,11 @@ use classvault::name::directory_of;
 use classvault::security::Signer;
 use classvault::text::redacted;
 use classvault::{ClassSource, Error, ErrorKind, MANIFEST_PATH, Manifest, Result, Root, Url};
-use classvault_providers::open::{Opener, Stored};
+use classvault_providers::open::{Artifact, Opened, Opener};
 use classvault_providers::pack::without_version;
-use classvault_providers::remote::Freshness;
+use classvault_providers::remote::Purpose;
 use classvault_providers::transport::MemoryFile;
-use classvault_providers::vault::Release;
+use pollster::block_on;
 use sha2::{Digest as _, Sha256};
 
 use super::precheck::precheck;
@@ -73,67 +74,63 @@ impl VerifiedPlugin {
 pub(super) struct FetchedPlugin {
     origin: Origin,
     fetched_at: Instant,
-    payload: Payload,
+    artifact: Artifact,
     pub digest: Option<Digest>,
 }
 
-enum Payload {
-    Stored(Stored<Release>),
-    Source(Arc<dyn ClassSource>),
-}
-
 impl FetchedPlugin {
-    /// When the server is down, the cached release will do for a first load, but is no update.
-    pub async fn fetch(opener: &Opener, origin: &Origin, is_update: bool) -> Result<Self> {
+    /// Gives it to `verify`, and records a remote release if that succeeds. When the server is
+    /// down, the cached release will do for a first load, but is no update.
+    pub fn fetch<T>(
+        opener: &Opener,
+        origin: &Origin,
+        is_update: bool,
+        verify: impl Fn(Self) -> Result<T>,
+    ) -> Result<T> {
         let fetched_at = Instant::now();
-        let (payload, digest) = match origin {
-            Origin::Location(location) => Self::poll(opener, location, is_update).await?,
-            Origin::Source(source) => (Payload::Source(source.clone()), None),
+        let open = |artifact| ready(Self::of(origin, fetched_at, artifact).and_then(&verify));
+        let purpose = if is_update {
+            Purpose::Update
+        } else {
+            Purpose::Start
         };
-        Ok(Self {
-            origin: origin.clone(),
-            fetched_at,
-            payload,
-            digest,
+        block_on(async {
+            match origin {
+                Origin::Location(location) => Ok(opener.fetch(location, purpose, open).await?.0),
+                Origin::Source(source) => open(Artifact::Sources(vec![source.clone()])).await,
+            }
         })
     }
 
-    async fn poll(
-        opener: &Opener,
-        location: &Url,
-        is_update: bool,
-    ) -> Result<(Payload, Option<Digest>)> {
-        let (mut stored, freshness) = opener.poll(location).await?;
-        if is_update && let Freshness::Unreachable(outage) = freshness {
-            return Err(outage);
-        }
-        let digest = match &mut stored {
-            Stored::Vault(release, _) => Some(release.signed_header().digest()),
-            Stored::File(file) => {
-                snapshot::check_size(location, file.size())?;
-                let bytes = file.read_at(0..file.size()).await?;
+    fn of(origin: &Origin, fetched_at: Instant, mut artifact: Artifact) -> Result<Self> {
+        let digest = match &mut artifact {
+            Artifact::Vault(release, _) => Some(release.signed_header().digest()),
+            Artifact::Jar(file) => {
+                snapshot::check_size(origin.location(), file.size())?;
+                let bytes = block_on(file.read_at(0..file.size()))?;
                 let digest = Sha256::digest(&bytes).into();
                 *file = Arc::new(MemoryFile::new(file.location().clone(), bytes));
                 Some(digest)
             }
-            Stored::Directory => None,
+            Artifact::Directory | Artifact::Sources(_) => None,
         };
-        Ok((Payload::Stored(stored), digest))
+        Ok(Self {
+            origin: origin.clone(),
+            fetched_at,
+            artifact,
+            digest,
+        })
     }
 
     /// Copies and verifies all of it, for a JVM of this Java version.
-    pub async fn verify(self, opener: &Opener, java_version: u16) -> Result<VerifiedPlugin> {
+    pub async fn verify(mut self, opener: &Opener, java_version: u16) -> Result<VerifiedPlugin> {
         let location = self.origin.location().clone();
-        let (roots, vault) = match self.payload {
-            Payload::Stored(mut stored) => {
-                if let Stored::Vault(release, store) = &mut stored {
-                    *store = Arc::new(Blocks::copy(release, &**store).await?);
-                }
-                let opened = opener.admit(&location, stored, opener.rules()).await?;
-                (opened.roots, opened.vault)
-            }
-            Payload::Source(source) => (vec![Root::new(source)], None),
-        };
+        if let Artifact::Vault(release, store) = &mut self.artifact {
+            *store = Arc::new(Blocks::copy(release, &**store).await?);
+        }
+        let Opened { roots, vault, .. } = opener
+            .admit(&location, self.artifact, opener.rules())
+            .await?;
         let (roots, size) = match &vault {
             Some(vault) => {
                 let stored = vault.release().signed_header().vault_size();

@@ -12,10 +12,12 @@ use jni::sys::jlong;
 use jni::{Env, JavaVM, NativeMethod, jni_sig, jni_str, native_method};
 use parking_lot::{Mutex, RwLock};
 
-use super::settings::{Settings, string_array, texts};
+use super::config::BuilderSettings;
+use super::java_source::JavaSource;
 use crate::bridge::{
     Outcome, Throw, array, message_of, reason_of, require_room_to_set_up, string_of,
 };
+use crate::bridge::{string_array, texts};
 use crate::host::{self, Generation};
 use crate::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
 
@@ -26,9 +28,10 @@ static HOSTS: RwLock<BTreeMap<i64, Arc<PluginHost>>> = RwLock::new(BTreeMap::new
 static LEASES: Mutex<BTreeMap<i64, Vec<Arc<Generation>>>> = Mutex::new(BTreeMap::new());
 
 pub(super) const METHODS: &[NativeMethod] = static_methods! {
-    fn new_host(settings: JString[], context: dev.classvault.internal.HostContext, listeners: JObject) -> [jlong];
+    fn new_host(settings: JString, context: dev.classvault.internal.HostContext, listeners: JObject) -> [jlong];
     fn load(host: jlong, locations: JString[]) -> [JString[]];
     fn reload(host: jlong, plugins: JString[], location: JString) -> [void];
+    fn load_source(host: jlong, replaced: JString, source: dev.classvault.ClassSource) -> [JString];
     fn unload(host: jlong, plugin: JString) -> [void];
     fn watch(host: jlong, location: JString) -> [void];
     fn plugins(host: jlong) -> [JString[]];
@@ -42,11 +45,11 @@ pub(super) const METHODS: &[NativeMethod] = static_methods! {
 fn new_host<'local>(
     env: &mut Env<'local>,
     _: JClass<'local>,
-    settings: Strings<'local>,
+    settings: JString<'local>,
     context: JObject<'local>,
     listeners: JObject<'local>,
 ) -> Outcome<jlong> {
-    let (settings, vm) = (Settings::new(env, &settings)?, env.get_java_vm()?);
+    let (settings, vm) = (string_of(env, &settings)?, env.get_java_vm()?);
     let mut builder = or_throw(env, builder(&settings).map_err(Into::into))?;
     if !listeners.is_null() {
         let (vm, listeners) = (vm.clone(), env.new_global_ref(listeners)?);
@@ -59,15 +62,18 @@ fn new_host<'local>(
     Ok(id)
 }
 
-fn builder(settings: &Settings) -> classvault::Result<PluginHostBuilder> {
-    let mut builder = PluginHost::builder(settings.opener()?).delegation(settings.delegation());
-    if let Some(millis) = settings.parsed("poll-millis")? {
+fn builder(json: &str) -> classvault::Result<PluginHostBuilder> {
+    let settings = BuilderSettings::parse(json)?;
+    let mut builder =
+        PluginHost::builder(settings.config()?.opener()?).delegation(settings.delegation());
+    if let Some(millis) = settings.poll_millis {
         builder = builder.poll_interval(Duration::from_millis(millis));
     }
     builder = settings
-        .all("share")
+        .share
+        .iter()
         .fold(builder, PluginHostBuilder::share);
-    let ignored = settings.all("ignore");
+    let ignored = settings.ignore_link_problems.iter();
     Ok(ignored.fold(builder, PluginHostBuilder::ignore_link_problems))
 }
 
@@ -102,6 +108,24 @@ fn reload<'local>(
             _ => host.reload_all(&plugins),
         }
     })
+}
+
+fn load_source<'local>(
+    env: &mut Env<'local>,
+    _: JClass<'local>,
+    host: jlong,
+    replaced: JString<'local>,
+    source: JObject<'local>,
+) -> Outcome<JString<'local>> {
+    require_room_to_set_up()?;
+    let (replaced, source) = (optional(env, &replaced)?, JavaSource::of(env, &source)?);
+    let plugin = with_host(env, host, |host| {
+        match replaced.map(|name| host.plugin(name)) {
+            Some(plugin) => plugin.reload_source(source).map(|()| plugin),
+            None => host.load_source(source),
+        }
+    })?;
+    Ok(env.new_string(plugin.name())?)
 }
 
 fn unload(env: &mut Env<'_>, _: JClass<'_>, host: jlong, plugin: JString<'_>) -> Outcome<()> {

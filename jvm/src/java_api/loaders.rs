@@ -2,39 +2,50 @@
 
 use std::thread;
 
-use classvault::{ClassPath, Gate, Routes};
+use classvault::Routes;
+use classvault_providers::open::Opened;
 use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::sys::jint;
 use jni::{Env, NativeMethod, jni_sig, jni_str, native_method};
 use pollster::block_on;
 
-use super::settings::Settings;
+use super::config::BuilderSettings;
+use super::java_source::JavaSource;
+use crate::bridge::string_of;
 use crate::bridge::{Mount, Outcome, Throw, of_roots, strings};
 
 pub(super) const OF_LIBRARY: &[NativeMethod] = static_methods! {
-    fn mount(settings: JString[], release: jint) -> [dev.classvault.internal.Mounted];
+    fn mount(settings: JString, sources: JObject[], java_version: jint) -> [dev.classvault.internal.Mounted];
 };
 
 fn mount<'local>(
     env: &mut Env<'local>,
     _: JClass<'local>,
-    settings: JObjectArray<'local, JString<'local>>,
-    release: jint,
+    settings: JString<'local>,
+    sources: JObjectArray<'local>,
+    java_version: jint,
 ) -> Outcome<JObject<'local>> {
-    let settings = Settings::new(env, &settings)?;
-    let (opener, mut parts) = (settings.opener()?, Vec::new());
-    for location in settings.locations()? {
-        let opened = block_on(opener.open(&location))?;
-        block_on(opened.check_ahead())?;
-        parts.push(opened);
+    let settings = BuilderSettings::parse(&string_of(env, &settings)?)?;
+    let config = settings.config()?;
+    let opener = config.opener()?;
+    let mut deployment = block_on(opener.deploy(&config.location_urls()?))?;
+    for (number, later) in settings.locations_after_source().enumerate() {
+        let source = sources.get_element(env, number)?;
+        let part = block_on(Opened::of_source(JavaSource::of(env, &source)?))?;
+        deployment
+            .parts
+            .insert(deployment.parts.len() - later, part);
     }
-    let roots = parts.iter().flat_map(|part| part.roots.clone()).collect();
-    let gate = Gate::new(ClassPath::new(roots, release as u16));
+    deployment.parts.push(block_on(
+        opener.open_class_path_at(config.class_path_urls()?),
+    )?);
+    let gate = block_on(deployment.gate(java_version as u16))?;
     let routes = settings
-        .all("share")
+        .share
+        .iter()
         .fold(settings.delegation().into(), Routes::share);
     let mount = Mount::add(gate, routes, None);
-    let read_ahead = move || parts.iter().for_each(|part| block_on(part.read_ahead()));
+    let read_ahead = move || block_on(deployment.read_ahead());
     // Without the thread, everything is read when it is needed.
     let _ = thread::Builder::new()
         .name("classvault-ahead".into())

@@ -1,9 +1,11 @@
 //! The Rust half of `classvault.jar`, whose public classes are in the package `dev.classvault`.
 
+mod config;
 mod hosts;
+mod java_source;
 mod loaders;
+mod logging;
 mod packer;
-mod settings;
 
 use jni::Env;
 use jni::errors::Result;
@@ -16,6 +18,7 @@ use crate::host::FOR_LOADERS;
 /// the JAR loads, where classes are found through the JAR's loader.
 pub fn bind_jar(env: &mut Env<'_>) -> Result<()> {
     name_builder_methods();
+    logging::install(env)?;
     let for_jar = [
         ("Native", METHODS),
         ("Library", hosts::METHODS),

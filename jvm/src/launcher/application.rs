@@ -2,15 +2,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use classvault::text::redacted;
-use classvault::{ClassPath, Error, ErrorKind, Gate, Manifest, Result, Setting};
+use classvault::{Error, ErrorKind, Gate, Manifest, Result, Setting};
 use classvault_providers::location::file_url;
-use classvault_providers::open::{Opened, Opener};
+use classvault_providers::open::{Deployment, Opener};
 use pollster::block_on;
 
 /// What a [`Launcher`](super::Launcher) runs.
-pub struct Application {
-    /// The class path, in order.
-    pub parts: Vec<Opened>,
+pub(super) struct Application {
+    pub deployment: Deployment,
     /// The class to start, in place of the one that the first part names.
     pub main_class: Option<String>,
 }
@@ -29,7 +28,7 @@ impl Application {
     /// Also gives work that speeds up the start if another thread does it meanwhile.
     pub(super) fn prepare(
         mut self,
-        release: u16,
+        java_version: u16,
         agents: &[PathBuf],
     ) -> Result<(Prepared, impl FnOnce() + Send + use<>)> {
         // One loader defines both, as under `java`, so that an agent can use the application.
@@ -38,12 +37,18 @@ impl Application {
                 .iter()
                 .map(|path| file_url(path))
                 .collect::<Result<_>>()?;
-            self.parts
+            self.deployment
+                .parts
                 .push(block_on(Opener::default().open_class_path_at(jars))?);
         }
-        let first = self.parts.first();
-        let Some(main_class) = self.main_class.or_else(|| first?.main_class.clone()) else {
-            let origin = first
+        let deployment = self.deployment;
+        let Some(main_class) = self
+            .main_class
+            .or_else(|| deployment.main_class().map(String::from))
+        else {
+            let origin = deployment
+                .parts
+                .first()
                 .and_then(|part| part.location.as_ref())
                 .map_or("class path".into(), redacted);
             return Err(Error::new(
@@ -54,14 +59,11 @@ impl Application {
             )
             .with_setting(Setting::Main));
         };
-        let first_root = first
-            .filter(|part| part.location.is_some())
-            .and_then(|part| part.roots.first());
-        let manifest = first_root.map_or(Ok(None), |root| block_on(root.source.manifest()))?;
+        let manifest = block_on(deployment.launch_manifest())?;
         let own_agent = manifest
             .as_ref()
             .and_then(|it| it.main().get("Launcher-Agent-Class"));
-        if let Some(class) = own_agent.filter(|_| release > 8 && agents.is_empty()) {
+        if let Some(class) = own_agent.filter(|_| java_version > 8 && agents.is_empty()) {
             return Err(Error::new(
                 ErrorKind::Usage,
                 class,
@@ -70,23 +72,11 @@ impl Application {
             )
             .with_setting(Setting::JvmOption));
         }
-        self.parts
-            .iter()
-            .try_for_each(|part| block_on(part.check_ahead()))?;
-        let roots = self
-            .parts
-            .iter()
-            .flat_map(|part| part.roots.clone())
-            .collect();
-        let gate = Gate::new(ClassPath::new(roots, release));
+        let gate = block_on(deployment.gate(java_version))?;
         let start = Start {
             main_class: main_class.replace('/', "."),
             manifest,
         };
-        Ok(((gate, start), move || {
-            self.parts
-                .iter()
-                .for_each(|part| block_on(part.read_ahead()))
-        }))
+        Ok(((gate, start), move || block_on(deployment.read_ahead())))
     }
 }

@@ -8,7 +8,7 @@ use jni::objects::{JClass, JObject, JString};
 use jni::strings::JNIStr;
 use jni::{Env, jni_sig, jni_str};
 
-use super::MOUNT;
+use super::java_command::MOUNT;
 use super::options::Options;
 use crate::bridge::{Outcome, array, string_of};
 

@@ -2,203 +2,138 @@
 
 mod application;
 mod argfiles;
+mod java_command;
 mod jvmti_agent;
 mod main_method;
 mod options;
 mod perf_data;
 mod system_loader;
 
-use std::ffi::OsString;
-use std::sync::{Arc, OnceLock, mpsc};
-use std::thread;
+use std::sync::Arc;
 
-use classvault::{Error, ErrorKind, Gate, Result, Stats};
+use classvault::text::redacted;
+use classvault::{ClassSource, Result, Stats, Url};
+use classvault_providers::config::Config;
 use classvault_providers::jdk::JavaHome;
-use jni::objects::JObject;
-use jni::refs::Global;
-use jni::vm::{AttachConfig, AttachmentExceptionPolicy};
-use jni::{Env, sys};
-use parking_lot::Mutex;
+use classvault_providers::open::{Deployment, Opened, Opener};
+use classvault_providers::profile::Recorder;
+use pollster::block_on;
 
-pub use application::Application;
-pub use perf_data::may_decrypt;
+use application::Application;
+use java_command::{ExitHook, JavaCommand};
 
-use crate::bridge::{Fault, Glue, JdkParent, Mount, Outcome, take_failure};
-use crate::vm;
-use application::{Prepared, Start};
-use options::Options;
-
-type Loader = Global<JObject<'static>>;
-type Hook = Box<dyn FnOnce(Stats) + Send>;
-
-/// The JVM's exit hook takes no argument of ours, and a process has only one JVM.
-static ON_EXIT: Mutex<Option<Hook>> = Mutex::new(None);
-static MOUNT: OnceLock<Arc<Mount>> = OnceLock::new();
-
-/// Starts a JVM in this process and runs an application in it. A process can do that only once.
+/// Runs an application in a JVM that it starts in this process, as `classvault run` does. A process
+/// can do that only once.
+///
+/// ```no_run
+/// use classvault_jvm::Launcher;
+/// use classvault_providers::config::Config;
+///
+/// let config = Config::read("shop.toml".as_ref())?;
+/// let opener = config.opener()?;
+/// let code = Launcher::new(config, opener).run()?;
+/// # Ok::<(), classvault::Error>(())
+/// ```
+#[must_use]
 pub struct Launcher {
-    /// The JDK or JRE.
-    pub java_home: JavaHome,
-    /// Options as the `java` command takes them, such as `-Xmx1g`.
-    pub options: Vec<OsString>,
-    /// The application's arguments.
-    pub arguments: Vec<OsString>,
-    /// What `jps` and `jcmd` call the application.
-    pub title: String,
-    /// Whether the application may come from an encrypted vault; see [`may_decrypt`]. HotSpot then
-    /// writes no `hsperfdata` file, which would get the vault's names, and so `jps` misses it.
-    pub may_decrypt: bool,
-    /// Runs when an application that has started ends, by returning, `System.exit` or a signal.
-    pub on_exit: Option<Box<dyn FnOnce(Stats) + Send>>,
+    config: Config,
+    opener: Opener,
+    sources: Vec<Arc<dyn ClassSource>>,
+    on_exit: Option<ExitHook>,
 }
 
 impl Launcher {
-    /// Boots the JVM on a new thread while `open` runs on this one, then runs `main` and waits for
-    /// the application to end. Gives `java`'s exit code, unless `System.exit` ends the process first.
-    ///
-    /// `open` must use no relative path: a booting JVM briefly changes the working directory.
-    ///
-    /// A refusal or outage that `main` does not catch is an error here, like one from `open`.
-    pub fn run(mut self, open: impl FnOnce() -> Result<Application>) -> Result<u8> {
-        *ON_EXIT.lock() = self.on_exit.take();
-        let options = Options::of(&self)?;
-        vm::require_hotspot(&self.java_home)?;
-        let (java_version, agents) = (self.java_home.java_version(), options.agents.clone());
-        options.announce_memory_tracking(java_version);
-        let java_home = self.java_home.clone();
-        let (sender, receiver) = mpsc::channel();
-        // The process's first thread has no stack that the JVM can guard.
-        let main = thread::Builder::new()
-            .name("java".into())
-            .stack_size(options::stack_size(&options.for_jvm));
-        let main = main
-            .spawn(move || self.run_jvm(options, &receiver))
-            .map_err(|error| {
-                Error::new(
-                    ErrorKind::Usage,
-                    "the JVM's main thread",
-                    error,
-                    "check the -Xss option",
-                )
-            })?;
-
-        match open().and_then(|application| application.prepare(java_version, &agents)) {
-            Ok((prepared, read_ahead)) => {
-                // The receiver is gone only if the JVM did not start, which is reported below.
-                let _ = sender.send(Ok(prepared));
-                // On a thread of its own, so that a short program need not wait for it.
-                let _ = thread::Builder::new()
-                    .name("classvault-ahead".into())
-                    .spawn(move || {
-                        JdkParent::survey(&java_home);
-                        read_ahead();
-                    });
-            }
-            Err(error) => drop(sender.send(Err(error))),
+    /// Will run the application that `config` describes, with what `opener` admits.
+    pub fn new(config: Config, opener: Opener) -> Self {
+        Self {
+            config,
+            opener,
+            sources: Vec::new(),
+            on_exit: None,
         }
-        let code = main
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        exited(0);
-        code
     }
 
-    fn run_jvm(
-        &self,
-        mut options: Options,
-        application: &mpsc::Receiver<Result<Prepared>>,
-    ) -> Result<u8> {
-        let java_version = self.java_home.java_version();
-        // The sender is gone only if `open` has panicked, and then nobody reads this error.
-        let receive = || {
-            application
-                .recv()
-                .unwrap_or_else(|error| Err(self.unusable(error)))
-        };
-        let mut installed_early = None;
-        if options.runs_early && jvmti_agent::is_available() {
-            let (gate, start) = receive()?;
-            let (sender, loader) = mpsc::channel();
-            jvmti_agent::schedule(move |env| {
-                let installed =
-                    Glue::install(env).and_then(|glue| install(env, &glue, gate, java_version));
-                // The JVM goes on booting, and must not find an exception pending.
-                env.exception_describe();
-                let _ = sender.send(installed);
-            });
-            options.for_jvm.insert(0, jvmti_agent::OPTION.into());
-            installed_early = Some((loader, start));
-        }
+    /// Adds a source, which is searched after the locations. It passes no trust rule.
+    pub fn source(mut self, source: impl ClassSource + 'static) -> Self {
+        self.sources.push(Arc::new(source));
+        self
+    }
 
-        let vm = vm::create(&self.java_home, &options.for_jvm, exited)?;
-        // What `main` throws stays pending, so that the thread's end reports it as `java` would.
-        let config = || AttachConfig::new().exceptions_policy(AttachmentExceptionPolicy::Ignore);
-        let outcome = vm.attach_current_thread_with_config(config, None, |env| {
-            let (loader, start) = match installed_early {
-                Some((loader, start)) => (
-                    loader.try_recv().map_err(|error| self.unusable(error))??,
-                    start,
-                ),
-                None => {
-                    let glue = Glue::install(env)?;
-                    let (gate, start) = receive()?;
-                    (install(env, &glue, gate, java_version)?, start)
+    /// Sets what runs when an application that has started ends, by returning, `System.exit` or a
+    /// signal. It must not call Java.
+    pub fn on_exit(mut self, hook: impl FnOnce(Stats) + Send + 'static) -> Self {
+        self.on_exit = Some(Box::new(hook));
+        self
+    }
+
+    /// Opens the application while the JVM boots, runs `main` and waits for the application to end.
+    /// Gives `java`'s exit code, unless `System.exit` ends the process first.
+    ///
+    /// A provider must use no relative path: a booting JVM briefly changes the working directory.
+    /// A refusal or outage that `main` does not catch is an error here.
+    pub fn run(self) -> Result<u8> {
+        let Self {
+            mut config,
+            opener,
+            sources,
+            on_exit,
+        } = self;
+        let (locations, class_path) = (config.location_urls()?, config.class_path_urls()?);
+        let profile = config
+            .record_profile
+            .take()
+            .map(|path| (Recorder::default(), path));
+        let recorder = profile.as_ref().map(|(recorder, _)| recorder.clone());
+        let remote = opener.remote.clone();
+        let command = JavaCommand {
+            java_home: JavaHome::find(config.java_home.as_deref())?,
+            options: std::mem::take(&mut config.jvm_option),
+            arguments: std::mem::take(&mut config.args),
+            title: config
+                .main
+                .clone()
+                .or(locations.first().map(redacted))
+                .unwrap_or_default(),
+            may_decrypt: perf_data::may_decrypt(&opener.keys, &locations),
+            on_exit: Some(Box::new(move |stats| {
+                remote.finish();
+                if let Some(Err(error)) = profile.map(|(recorder, path)| recorder.save(&path)) {
+                    remote.notify(error);
                 }
-            };
-            main_method::show(env, &options, java_version)?;
-            self.run_main(env, &loader, start)
-        });
-        vm::destroy(vm);
-        match outcome {
-            Ok(()) => Ok(0),
-            Err(Fault::Ours(error)) => Err(error),
-            Err(Fault::Jni(jni::errors::Error::JavaException)) => Ok(1),
-            Err(Fault::StackFull) => Err(self.unusable("the main thread has no stack")),
-            Err(Fault::Jni(error)) => Err(self.unusable(error)),
-        }
-    }
-
-    fn run_main(&self, env: &mut Env<'_>, loader: &Loader, start: Start) -> Outcome<()> {
-        let java_version = self.java_home.java_version();
-        if let Some(manifest) = start.manifest {
-            main_method::apply_manifest(env, &manifest, java_version)?;
-        }
-        let outcome = main_method::run(
-            env,
-            loader,
-            &start.main_class,
-            &self.arguments,
-            java_version,
-        );
-        take_failure(env)?.map_or(outcome, |failure| Err(failure.into()))
-    }
-
-    fn unusable(&self, error: impl std::fmt::Display) -> Error {
-        Error::new(
-            ErrorKind::Io,
-            self.java_home.path().display(),
-            format_args!("this JVM does not work as OpenJDK does: {error}"),
-            "use OpenJDK 8 or later",
-        )
+                if let Some(hook) = on_exit {
+                    hook(stats);
+                }
+            })),
+        };
+        // The opener goes with the closure, and so the reader keys are wiped before `main` runs.
+        let main_class = { config }.main;
+        command.run(move || {
+            let mut deployment = block_on(deploy(&opener, &locations, sources, class_path))?;
+            if let Some(recorder) = recorder {
+                for root in deployment.parts.iter_mut().flat_map(|it| &mut it.roots) {
+                    *root = recorder.watch(root.clone());
+                }
+            }
+            Ok(Application {
+                deployment,
+                main_class,
+            })
+        })
     }
 }
 
-fn install<'local>(
-    env: &mut Env<'local>,
-    glue: &Glue<'local>,
-    gate: Gate,
-    java_version: u16,
-) -> jni::errors::Result<Loader> {
-    let (mount, loader) = system_loader::install(env, glue, gate, java_version)?;
-    MOUNT.get_or_init(|| mount);
-    env.new_global_ref(loader)
-}
-
-/// The JVM calls this with its other threads stopped, so the hook must not call Java.
-extern "system" fn exited(_code: sys::jint) {
-    if let (Some(mount), Some(hook)) = (MOUNT.get(), ON_EXIT.lock().take()) {
-        let stats = mount.counters.stats();
-        // A panic has printed its message, and must not unwind into the JVM.
-        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| hook(stats)));
+async fn deploy(
+    opener: &Opener,
+    locations: &[Url],
+    sources: Vec<Arc<dyn ClassSource>>,
+    class_path: Vec<Url>,
+) -> Result<Deployment> {
+    let mut deployment = opener.deploy(locations).await?;
+    for source in sources {
+        deployment.parts.push(Opened::of_source(source).await?);
     }
+    deployment
+        .parts
+        .push(opener.open_class_path_at(class_path).await?);
+    Ok(deployment)
 }

@@ -7,7 +7,8 @@ use std::{env, fs};
 use classvault::text::decode;
 use classvault::{Error, ErrorKind, Result};
 
-use super::{Launcher, argfiles, perf_data};
+use super::java_command::JavaCommand;
+use super::{argfiles, perf_data};
 use crate::vm::NO_CLASS_PATH;
 
 /// Options whose value the `java` command also takes as the next word.
@@ -86,16 +87,16 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub(super) fn of(launcher: &Launcher) -> Result<Self> {
+    pub(super) fn of(java: &JavaCommand) -> Result<Self> {
         let mut words = Vec::new();
-        if launcher.java_home.java_version() > 8
+        if java.java_home.java_version() > 8
             && let Some(value) = env::var_os("JDK_JAVA_OPTIONS")
         {
             let value = decode(value.as_encoded_bytes(), "JDK_JAVA_OPTIONS")?;
             eprintln!("NOTE: Picked up JDK_JAVA_OPTIONS: {value}");
             words = argfiles::of_variable("JDK_JAVA_OPTIONS", value)?;
         }
-        words.extend(launcher.options.iter().cloned());
+        words.extend(java.options.iter().cloned());
         let mut for_jvm = translate(argfiles::expand_files(words)?.into_iter())?;
 
         let mut take = |start: &str| {
@@ -117,14 +118,14 @@ impl Options {
         let agents = agents.filter_map(|it| std::path::absolute(it.split('=').next()?).ok());
         let is_early = |option: &&str| RUNS_EARLY.iter().any(|start| option.starts_with(start));
         let (agents, runs_early) = (agents.collect(), all.iter().any(is_early));
-        let secrecy = perf_data::option_beside(&all).filter(|_| launcher.may_decrypt);
+        let secrecy = perf_data::option_beside(&all).filter(|_| java.may_decrypt);
         for_jvm.extend(secrecy.map(Into::into));
         Ok(Self {
             agents,
             runs_early,
             version_to_stdout,
             settings,
-            for_jvm: with_properties(for_jvm, launcher),
+            for_jvm: with_properties(for_jvm, java),
         })
     }
 
@@ -147,9 +148,9 @@ impl Options {
     }
 }
 
-fn with_properties(mut options: Vec<OsString>, launcher: &Launcher) -> Vec<OsString> {
-    let mut command = OsString::from(format!("-Dsun.java.command={}", launcher.title));
-    for argument in &launcher.arguments {
+fn with_properties(mut options: Vec<OsString>, java: &JavaCommand) -> Vec<OsString> {
+    let mut command = OsString::from(format!("-Dsun.java.command={}", java.title));
+    for argument in &java.arguments {
         command.extend([" ".as_ref(), argument.as_os_str()]);
     }
     options.extend([

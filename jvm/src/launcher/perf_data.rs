@@ -12,7 +12,7 @@ use classvault_providers::location::local_path;
 const IN_MEMORY: &str = "-XX:+PerfDisableSharedMem";
 
 /// Whether opening `locations` with `keys` might decrypt anything, by what shows without opening them.
-pub fn may_decrypt(keys: &Keyring, locations: &[Url]) -> bool {
+pub(super) fn may_decrypt(keys: &Keyring, locations: &[Url]) -> bool {
     !keys.is_empty() && !locations.iter().all(is_local_folder_or_jar)
 }
 

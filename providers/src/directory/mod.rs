@@ -5,6 +5,7 @@ mod pinned;
 mod remote;
 
 use std::fmt::Display;
+use std::ops::Range;
 use std::sync::Arc;
 
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
@@ -24,9 +25,15 @@ pub(crate) const PIECE_BYTES: u64 = 256 << 10;
 
 /// A whole file as a stream.
 pub(crate) fn pieces(file: Arc<dyn ReadAt>) -> ContentStream {
-    let stream = stream::try_unfold((file, 0), |(file, start)| async move {
-        let end = file.size().min(start + PIECE_BYTES);
-        if start == end {
+    let size = file.size();
+    pieces_of(file, 0..size)
+}
+
+/// A part of a file as a stream.
+pub(crate) fn pieces_of(file: Arc<dyn ReadAt>, range: Range<u64>) -> ContentStream {
+    let stream = stream::try_unfold((file, range.start), move |(file, start)| async move {
+        let end = range.end.min(start + PIECE_BYTES);
+        if start >= end {
             return Ok(None);
         }
         Ok(Some((file.read_at(start..end).await?, (file, end))))

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use classvault::limits::MAX_WHOLE_ENTRY_BYTES;
 use classvault::{ClassSource, Content, Result, Url, async_trait};
 
@@ -12,6 +14,8 @@ pub struct RemoteDirectory {
     /// With the login and query, which each request repeats.
     base: Url,
     location: Url,
+    /// Whether a read has succeeded, after which an application may be running.
+    is_open: AtomicBool,
 }
 
 impl RemoteDirectory {
@@ -21,6 +25,7 @@ impl RemoteDirectory {
             location: without_secrets(&base),
             remote,
             base,
+            is_open: AtomicBool::new(false),
         }
     }
 }
@@ -37,7 +42,14 @@ impl ClassSource for RemoteDirectory {
         }
         let mut url = self.base.clone();
         url.set_path(&format!("{}{}", self.base.path(), escape(path)));
-        let bytes = self.remote.get(&url, MAX_WHOLE_ENTRY_BYTES).await?;
+        let bytes = if self.is_open.load(Ordering::Relaxed) {
+            self.remote
+                .get_patiently(&url, MAX_WHOLE_ENTRY_BYTES)
+                .await?
+        } else {
+            self.remote.get(&url, MAX_WHOLE_ENTRY_BYTES).await?
+        };
+        self.is_open.store(true, Ordering::Relaxed);
         Ok(bytes.map(Content::unsigned))
     }
 }

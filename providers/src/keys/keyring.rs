@@ -42,6 +42,11 @@ impl Keyring {
         self.providers().next().is_none()
     }
 
+    /// Whether it has more than a prompt, for work that can do without a key.
+    pub fn has_secret(&self) -> bool {
+        self.providers().count() > usize::from(self.passphrase.is_none() && self.prompt.is_some())
+    }
+
     /// Adds a provider, which is asked only about vaults whose signer is trusted.
     pub fn add_provider(&mut self, provider: impl KeyProvider + 'static) {
         self.added.push(Arc::new(provider));

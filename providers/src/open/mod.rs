@@ -1,15 +1,19 @@
 //! From locations to class path roots, under the trust rules.
 
 mod archives;
+mod deployment;
 mod elements;
 mod fetch;
 mod opened;
 mod opener;
 mod renamed;
+mod scheme;
 mod spring_boot;
 
 pub use archives::Rules;
+pub use deployment::Deployment;
 pub use elements::class_path_locations;
-pub use fetch::Stored;
+pub use fetch::Artifact;
 pub use opened::Opened;
 pub use opener::Opener;
+pub use scheme::{Resolved, Scheme, Schemes};

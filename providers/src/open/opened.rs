@@ -1,6 +1,7 @@
+use std::fmt;
 use std::sync::Arc;
 
-use classvault::{MANIFEST_PATH, Manifest, Result, Root, Url};
+use classvault::{ClassSource, MANIFEST_PATH, Manifest, Result, Root, Url};
 
 use super::spring_boot;
 use crate::vault::Vault;
@@ -22,6 +23,11 @@ pub struct Opened {
 }
 
 impl Opened {
+    /// A source that the caller vouches for. It passes no trust rule.
+    pub async fn of_source(source: Arc<dyn ClassSource>) -> Result<Self> {
+        Self::of_roots(&source.location().clone(), vec![Root::new(source)]).await
+    }
+
     /// A Spring Boot archive gives way to what it holds.
     pub(super) async fn of_roots(location: &Url, mut roots: Vec<Root>) -> Result<Self> {
         let mut main_class = None;
@@ -46,7 +52,7 @@ impl Opened {
 
     /// Refuses a small local vault with any damage now, rather than halfway through a run. In all
     /// other cases, damage is found when the damaged part is read.
-    pub async fn check_ahead(&self) -> Result<()> {
+    pub(super) async fn check_ahead(&self) -> Result<()> {
         match &self.vault {
             Some(vault)
                 if self.is_local()
@@ -59,7 +65,7 @@ impl Opened {
     }
 
     /// Does what an application is likely to need first. Run it on a spare thread.
-    pub async fn read_ahead(&self) {
+    pub(super) async fn read_ahead(&self) {
         if let Some(vault) = &self.vault {
             return vault.decode_ahead().await;
         }
@@ -73,6 +79,19 @@ impl Opened {
         self.location
             .as_ref()
             .is_some_and(|url| url.scheme() == "file")
+    }
+}
+
+impl fmt::Display for Opened {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(header) = self.vault.as_ref().map(|it| it.release().header()) {
+            write!(
+                f,
+                "the vault {}, serial {}, with ",
+                header.name, header.serial
+            )?;
+        }
+        write!(f, "a class path of {}", self.roots.len())
     }
 }
 

@@ -1,11 +1,13 @@
 use std::ffi::OsStr;
+use std::time::Instant;
 
 use classvault::security::Trust;
-use classvault::{Result, Url};
+use classvault::text::redacted;
+use classvault::{Error, ErrorKind, Result, Root, Url};
 
-use super::{Opened, Rules, Stored, class_path_locations};
+use super::{Artifact, Deployment, Opened, Rules, Schemes, class_path_locations};
 use crate::keys::Keyring;
-use crate::remote::Remote;
+use crate::remote::{Freshness, Purpose, Remote};
 use crate::vault::{Release, Vault};
 
 /// Opens vaults, JARs and directories, local or remote, under one set of trust rules and keys.
@@ -20,13 +22,59 @@ pub struct Opener {
     pub allow_unsigned: bool,
     /// How servers are reached, and where downloads are kept.
     pub remote: Remote,
+    /// The schemes whose locations stand for others.
+    pub schemes: Schemes,
 }
 
 impl Opener {
+    /// Opens each location in turn.
+    pub async fn deploy(&self, locations: &[Url]) -> Result<Deployment> {
+        let mut parts = Vec::new();
+        for location in locations {
+            parts.push(self.open(location).await?);
+        }
+        Ok(Deployment { parts })
+    }
+
     /// Opens a vault, a directory, or a JAR with what its `Class-Path` names.
     pub async fn open(&self, location: &Url) -> Result<Opened> {
-        self.admit(location, self.fetch(location).await?, self.rules())
-            .await
+        Ok(self.poll(location).await?.0)
+    }
+
+    /// As [`open`](Self::open), and says whether it is a cached copy that no server confirmed.
+    pub async fn poll(&self, location: &Url) -> Result<(Opened, Freshness)> {
+        let began = Instant::now();
+        let admit = |artifact| self.admit(location, artifact, self.rules());
+        let polled = self.fetch(location, Purpose::Start, admit).await?;
+        log::debug!(
+            "{}: opened {} in {:.1?}",
+            redacted(location),
+            polled.0,
+            began.elapsed()
+        );
+        Ok(polled)
+    }
+
+    /// Brings all of a location into the cache, verified, and gives a vault's release.
+    ///
+    /// With keys, the vault must open, and is recorded as a start would record it. Without, an
+    /// update waits beside the cached release for the next start.
+    pub async fn download(&self, location: &Url) -> Result<Option<Release>> {
+        let has_keys = self.keys.has_secret();
+        let open = async |artifact| match artifact {
+            Artifact::Vault(release, _) if !has_keys => Ok(Some(*release)),
+            Artifact::Directory if location.scheme() != "file" => Err(not_cacheable(location)),
+            artifact => {
+                let opened = self.admit(location, artifact, self.rules()).await?;
+                Ok(opened.vault.map(|vault| vault.release().clone()))
+            }
+        };
+        let purpose = Purpose::Download { has_keys };
+        let (release, _) = self
+            .fetch(location, purpose, |artifact| open(artifact))
+            .await?;
+        self.remote.finish();
+        self.remote.cache_failure().map_or(Ok(release), Err)
     }
 
     /// Opens a class path as `java -cp` does. No trust is required of it.
@@ -57,15 +105,27 @@ impl Opener {
     pub async fn admit(
         &self,
         location: &Url,
-        stored: Stored<Release>,
+        artifact: Artifact,
         rules: Rules<'_>,
     ) -> Result<Opened> {
-        match stored {
-            Stored::Vault(release, store) => {
-                Ok(Vault::open(*release, store, &self.keys).await?.into())
+        let roots = match artifact {
+            Artifact::Vault(release, store) => {
+                return Ok(Vault::open(*release, store, &self.keys).await?.into());
             }
-            Stored::File(file) => Opened::of_roots(location, rules.jar(file).await?).await,
-            Stored::Directory => Opened::of_roots(location, rules.directory(location).await?).await,
-        }
+            Artifact::Jar(file) => rules.jar(file).await?,
+            Artifact::Directory => rules.directory(location).await?,
+            Artifact::Sources(sources) => sources.into_iter().map(Root::new).collect(),
+        };
+        Opened::of_roots(location, roots).await
     }
+}
+
+fn not_cacheable(location: &Url) -> Error {
+    let cause = "is a remote directory, which is never cached";
+    Error::new(
+        ErrorKind::Usage,
+        redacted(location),
+        cause,
+        "publish it as a vault",
+    )
 }

@@ -13,11 +13,6 @@ const SIGNING_NAMES: [&str; 19] = [
     "sig", "se", "st", "sv", "sp", "spr", "sr", "skoid", "sktid", "skt", "ske", "sks", "skv",
 ];
 
-/// Whether a location is on a web server.
-pub fn is_http(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
-}
-
 /// The same for URLs that differ only in credentials, query and fragment.
 pub(super) fn place_key(url: &Url) -> String {
     key(&redacted(url))

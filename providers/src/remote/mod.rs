@@ -1,45 +1,45 @@
-//! HTTP, the cache and the rollback state.
+//! The one layer above every [`Transport`]: retries, mirrors, the cache and rollback protection.
 
 mod address;
-mod as_hex;
 mod blocks;
-mod body;
 mod cache;
-mod client;
-mod client_certificate;
-mod credentials;
-mod direct;
-mod failure;
-mod fetched;
-mod ledger;
-mod opening;
+mod candidate;
+mod check;
+mod directories;
+pub(crate) mod failure;
 mod options;
+mod outage;
 mod reading;
 mod retry;
+mod rollback;
 mod threads;
 mod transfer;
-mod validators;
+mod uncached;
+mod update;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use classvault::text::Printable;
-use classvault::{Result, Url};
+use classvault::{Error, Result, Url};
+use parking_lot::RwLock;
 use tokio::sync::oneshot;
 
-pub use address::is_http;
-pub use cache::{Cache, CachedItem, Usage};
-pub use client_certificate::ClientCertificate;
-pub use credentials::Credentials;
-pub use fetched::{Fetched, Freshness};
-pub use options::{FetchMode, Notify, RemoteOptions};
+pub use cache::{Cache, CachedItem, Cleaned, Usage};
+pub use options::{FetchMode, Notify, Progress, RemoteOptions};
+pub use uncached::Fetcher;
+pub(crate) use uncached::Uncached;
+pub(crate) use update::Update;
+pub use update::{Freshness, Purpose};
 
-use client::Client;
-use failure::{interrupted, unreachable};
-use ledger::Ledger;
+use crate::transport::http::HttpTransport;
+use crate::transport::{FileTransport, Transport};
+use failure::{interrupted, unknown_scheme, unreachable};
+use rollback::RollbackStore;
 use threads::{DiskThread, NetworkThread};
 
-/// Access to web servers. Clones are cheap and share their connections.
+/// Access to servers. Clones are cheap, and share their connections and transports.
 ///
 /// It costs nothing until a URL is fetched, and its futures work under any executor. Dropping the
 /// last clone and the last file opened through it ends its threads and closes its connections.
@@ -52,14 +52,14 @@ struct Owner(Arc<Context>);
 
 struct Context {
     options: RemoteOptions,
-    client: Client,
+    http: Arc<HttpTransport>,
+    transports: RwLock<HashMap<String, Arc<dyn Transport>>>,
     network: NetworkThread,
     disk: DiskThread,
     cache: Cache,
-    ledger: Ledger,
+    rollback: RollbackStore,
     fetched: AtomicU64,
-    cache_has_failed: AtomicBool,
-    is_finished: AtomicBool,
+    cache_failure: OnceLock<Error>,
 }
 
 impl Default for Remote {
@@ -80,39 +80,60 @@ impl Remote {
                 *folder = absolute;
             }
         }
+        let http = Arc::new(HttpTransport::new(&options));
+        let built_in: [(_, Arc<dyn Transport>); _] = [
+            ("file", Arc::new(FileTransport)),
+            ("http", http.clone()),
+            ("https", http.clone()),
+        ];
         Self(Arc::new(Owner(Arc::new(Context {
-            client: Client::default(),
+            http,
+            transports: RwLock::new(built_in.map(|(scheme, it)| (scheme.into(), it)).into()),
             network: NetworkThread::default(),
             disk: DiskThread::default(),
             fetched: AtomicU64::new(0),
             cache: Cache::new(&options),
-            ledger: Ledger::new(&options),
-            cache_has_failed: AtomicBool::new(false),
-            is_finished: AtomicBool::new(false),
+            rollback: RollbackStore::new(&options),
+            cache_failure: OnceLock::new(),
             options,
         }))))
     }
 
-    /// Reads now what a relative `SSL_CERT_FILE` or `SSL_CERT_DIR` names, if one of `locations` is
-    /// on a web server. Call it before anything changes the working directory, as a booting JVM does.
-    pub fn load_relative_roots(&self, locations: &[Url]) {
-        // Plain HTTP counts, since a redirect or a mirror can lead to HTTPS.
-        if let Some(url) = locations.iter().find(|url| is_http(url)) {
-            let context = self.context();
-            context.client.load_relative_roots(&context.options, url);
-        }
+    /// Lets `transport` fetch the URLs of a scheme, in place of any that did.
+    pub fn add_transport(&self, scheme: &str, transport: impl Transport + 'static) {
+        let mut transports = self.context().transports.write();
+        transports.insert(scheme.to_ascii_lowercase(), Arc::new(transport));
     }
 
-    /// The bytes of all replies' bodies so far, as they were sent.
+    /// Reads now what a relative `SSL_CERT_FILE` or `SSL_CERT_DIR` names. Call it before anything
+    /// changes the working directory, as a booting JVM does.
+    pub fn load_relative_roots(&self) {
+        self.context().http.load_relative_roots();
+    }
+
+    /// The bytes that have been downloaded so far.
     pub fn bytes_fetched(&self) -> u64 {
         self.context().fetched.load(Ordering::Relaxed)
     }
 
     /// Waits until what has arrived is on disk, and for nothing on the network. Call it before the
-    /// process exits without dropping this. Whatever arrives afterwards is not cached.
+    /// process exits without dropping this.
     pub fn finish(&self) {
-        self.context().is_finished.store(true, Ordering::Relaxed);
         self.context().disk.drain();
+    }
+
+    /// Passes a line on to where its notices go.
+    pub fn notify(&self, notice: impl std::fmt::Display) {
+        self.context().notify(format_args!("{notice}"));
+    }
+
+    /// Why something that was downloaded is not in the cache.
+    pub fn cache_failure(&self) -> Option<Error> {
+        self.context().cache_failure.get().cloned()
+    }
+
+    pub(crate) fn has_transport(&self, url: &Url) -> Result<()> {
+        self.context().transport(url).map(drop)
     }
 
     fn context(&self) -> &Arc<Context> {
@@ -143,18 +164,25 @@ impl Context {
     }
 
     /// Writes to the cache on the disk thread. A failure stops nothing, and is mentioned once.
-    fn write_cache(self: &Arc<Self>, write: impl FnOnce(&Self) -> Result<()> + Send + 'static) {
-        if self.is_finished.load(Ordering::Relaxed) {
-            return;
-        }
+    /// The error is that there is no such thread.
+    fn write_cache(
+        self: &Arc<Self>,
+        write: impl FnOnce(&Self) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
         let context = self.clone();
-        self.disk.queue(move || {
+        let queued = self.disk.queue(move || {
             if let Err(error) = write(&context)
-                && !context.cache_has_failed.swap(true, Ordering::Relaxed)
+                && context.cache_failure.set(error.clone()).is_ok()
             {
                 context.notify(format_args!("going on without the cache: {error}"));
             }
         });
+        queued.map_err(|error| Error::io("the cache's thread", error))
+    }
+
+    fn transport(&self, url: &Url) -> Result<Arc<dyn Transport>> {
+        let transport = self.transports.read().get(url.scheme()).cloned();
+        transport.ok_or_else(|| unknown_scheme(url))
     }
 
     fn runtime(&self, url: &Url) -> Result<tokio::runtime::Handle> {
@@ -166,6 +194,6 @@ impl Context {
 impl Drop for Owner {
     fn drop(&mut self) {
         self.0.network.stop();
-        self.0.disk.drain();
+        self.0.disk.stop();
     }
 }

@@ -3,7 +3,7 @@
 use classvault::text::redacted;
 use classvault::{Bytes, Error, ErrorKind, Result};
 
-use super::failure::refuse_web_page;
+use super::failure::refuse_markup;
 use super::transfer::Transfer;
 use crate::vault::SignedHeader;
 
@@ -15,7 +15,7 @@ impl Transfer {
     pub async fn sniff(&mut self) -> Result<Vec<u8>> {
         let mut start = Vec::new();
         self.fill(&mut start, SNIFFED_BYTES).await?;
-        refuse_web_page(self.location(), &start)?;
+        refuse_markup(self.location(), &start)?;
         Ok(start)
     }
 

@@ -10,18 +10,59 @@ use tokio::time::{Instant, sleep};
 
 use super::RemoteOptions;
 use super::address::on_mirror;
-use super::failure::Failure;
+
+/// How hard a download is tried.
+#[derive(Clone, Copy)]
+pub struct RetryPolicy {
+    /// How long one server may take to answer.
+    pub reply_timeout: Duration,
+    max_rounds: u32,
+    /// How many such timeouts there is time for, once each server has had one.
+    spare_timeouts: u32,
+}
+
+impl RetryPolicy {
+    /// Gives up late, because nothing else can supply the bytes.
+    pub fn persistent(options: &RemoteOptions) -> Self {
+        Self {
+            reply_timeout: options.stall_timeout,
+            max_rounds: MAX_ATTEMPTS,
+            spare_timeouts: 1,
+        }
+    }
+
+    /// Gives up early, because there is a cached copy.
+    pub fn brief(reply_timeout: Duration) -> Self {
+        Self {
+            reply_timeout,
+            max_rounds: MAX_ATTEMPTS_WITH_CACHE,
+            spare_timeouts: 0,
+        }
+    }
+
+    /// How long this many servers may go without progress.
+    pub fn max_time(&self, servers: usize) -> Duration {
+        let timeouts = servers as u32 + self.spare_timeouts;
+        self.reply_timeout.saturating_mul(timeouts)
+    }
+}
+
+/// The pause after this many failures. The jitter keeps clients that failed together from
+/// returning together.
+pub fn back_off(failures: u32, longest: Duration) -> Duration {
+    let doubled = FIRST_RETRY_PAUSE.saturating_mul(2_u32.saturating_pow(failures - 1));
+    longest.min(doubled).mul_f32(0.5 + fastrand::f32() / 2.0)
+}
 
 /// A file's own server and its mirrors, asked in turn. Retries are bounded by count and by time.
 #[derive(Clone)]
 pub struct Servers {
     location: Url,
     urls: Vec<Url>,
+    /// Which of them is the file's own.
+    own: usize,
     current: usize,
-    /// How long one server may take to answer.
-    pub reply_timeout: Duration,
-    max_rounds: u32,
-    max_time: Duration,
+    pub policy: RetryPolicy,
     streak: Option<Streak>,
 }
 
@@ -36,37 +77,16 @@ struct Streak {
 }
 
 impl Servers {
-    pub fn new(options: &RemoteOptions, url: &Url, mirrors: &[Url]) -> Self {
+    pub fn new(url: &Url, mirrors: &[Url], policy: RetryPolicy) -> Self {
         let copies = mirrors.iter().map(|mirror| on_mirror(url, mirror));
-        let mut servers = Self {
+        Self {
             location: url.clone(),
             urls: [url.clone()].into_iter().chain(copies).collect(),
+            own: 0,
             current: 0,
-            reply_timeout: Duration::ZERO,
-            max_rounds: 0,
-            max_time: Duration::ZERO,
+            policy,
             streak: None,
-        };
-        servers.persist(options);
-        servers
-    }
-
-    /// Gives up late, because nothing else can supply the bytes.
-    pub fn persist(&mut self, options: &RemoteOptions) {
-        self.reply_timeout = options.stall_timeout;
-        self.max_rounds = MAX_ATTEMPTS;
-        self.max_time = options.stall_timeout.saturating_mul(self.count() + 1);
-    }
-
-    /// Gives up early, because there is a cached copy.
-    pub fn hurry(&mut self, options: &RemoteOptions) {
-        self.reply_timeout = options.patience / self.count();
-        self.max_rounds = MAX_ATTEMPTS_WITH_CACHE;
-        self.max_time = options.patience;
-    }
-
-    fn count(&self) -> u32 {
-        self.urls.len() as u32
+        }
     }
 
     /// The URL that the user gave.
@@ -79,18 +99,23 @@ impl Servers {
     }
 
     pub fn on_mirror(&self) -> bool {
-        self.current > 0
+        self.current != self.own
     }
 
-    /// Each server with no other to turn to.
+    /// Asks `copy` first from now on, as one more mirror.
+    pub fn prefer(&mut self, copy: Url) {
+        self.urls.insert(0, copy);
+        (self.own, self.current) = (self.own + 1, 0);
+    }
+
+    /// Each server with no other to turn to, the file's own first.
     pub fn each_alone(&self) -> Vec<Self> {
         let alone = |url: &Url| Self {
-            urls: vec![url.clone()],
-            current: 0,
-            streak: None,
-            ..self.clone()
+            location: self.location.clone(),
+            ..Self::new(url, &[], self.policy)
         };
-        self.urls.iter().map(alone).collect()
+        let (preferred, others) = self.urls.split_at(self.own);
+        others.iter().chain(preferred).map(alone).collect()
     }
 
     pub fn progressed(&mut self) {
@@ -99,37 +124,40 @@ impl Servers {
 
     /// Moves on to the next server, pausing once all have failed, or gives up. Only the file's own
     /// server can refuse it: a mirror that does is just another that failed.
-    pub async fn failed(&mut self, failure: Failure, began: Instant) -> Result<()> {
-        let servers = self.count();
-        let kind = failure.error.kind();
-        if kind == ErrorKind::Replaced || !self.on_mirror() && kind != ErrorKind::Unreachable {
-            return Err(failure.error);
+    pub async fn failed(
+        &mut self,
+        error: Error,
+        retry_after: Duration,
+        began: Instant,
+    ) -> Result<()> {
+        let (servers, kind) = (self.urls.len(), error.kind());
+        let is_own = !self.on_mirror();
+        if kind == ErrorKind::Replaced || is_own && kind != ErrorKind::Unreachable {
+            return Err(error);
         }
         let streak = self.streak.get_or_insert_with(|| Streak {
             since: began,
             count: 0,
-            error: failure.error.clone(),
+            error: error.clone(),
             retry_after: Duration::ZERO,
         });
-        if self.current == 0 {
-            streak.error = failure.error;
+        if is_own {
+            streak.error = error;
         }
         streak.count += 1;
-        streak.retry_after = streak
-            .retry_after
-            .max(failure.retry_after.unwrap_or_default());
-        self.current = (self.current + 1) % self.urls.len();
-        if !streak.count.is_multiple_of(servers) {
+        streak.retry_after = streak.retry_after.max(retry_after);
+        self.current = (self.current + 1) % servers;
+        if !streak.count.is_multiple_of(servers as u32) {
             return Ok(());
         }
-        let rounds = streak.count / servers;
-        let backoff = MAX_RETRY_PAUSE.min(FIRST_RETRY_PAUSE * (1 << (rounds - 1)));
-        // The jitter keeps clients that failed together from returning together.
-        let pause = std::mem::take(&mut streak.retry_after)
-            .saturating_add(backoff.mul_f32(0.5 + fastrand::f32() / 2.0));
-        if rounds >= self.max_rounds
-            || pause >= self.max_time.saturating_sub(streak.since.elapsed())
-        {
+        let rounds = streak.count / servers as u32;
+        let pause = std::mem::take(&mut streak.retry_after);
+        let pause = pause.saturating_add(back_off(rounds, MAX_RETRY_PAUSE));
+        let time_left = self
+            .policy
+            .max_time(servers)
+            .saturating_sub(streak.since.elapsed());
+        if rounds >= self.policy.max_rounds || pause >= time_left {
             return Err(streak.error.clone());
         }
         sleep(pause).await;

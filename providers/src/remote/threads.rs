@@ -54,26 +54,34 @@ type Job = Box<dyn FnOnce() + Send>;
 pub struct DiskThread(Mutex<Option<(mpsc::Sender<Job>, JoinHandle<()>)>>);
 
 impl DiskThread {
-    pub fn queue(&self, job: impl FnOnce() + Send + 'static) {
+    pub fn queue(&self, job: impl FnOnce() + Send + 'static) -> io::Result<()> {
         let mut running = self.0.lock();
         if running.is_none() {
             let (jobs, queue) = mpsc::channel::<Job>();
             let thread = thread::Builder::new()
                 .name("classvault-disk".into())
-                .spawn(|| queue.into_iter().for_each(|job| job()));
-            *running = thread.ok().map(|thread| (jobs, thread));
+                .spawn(|| queue.into_iter().for_each(|job| job()))?;
+            *running = Some((jobs, thread));
         }
-        match &*running {
-            Some((jobs, _)) => drop(jobs.send(Box::new(job))),
-            None => {
-                drop(running);
-                job();
-            }
+        if let Some((jobs, _)) = &*running {
+            drop(jobs.send(Box::new(job)));
         }
+        Ok(())
     }
 
     /// Waits for the jobs that are queued now.
     pub fn drain(&self) {
+        let (done, waiting) = mpsc::channel::<()>();
+        if let Some((jobs, _)) = &*self.0.lock() {
+            drop(jobs.send(Box::new(|| drop(done))));
+        } else {
+            drop(done);
+        }
+        let _ = waiting.recv();
+    }
+
+    /// Ends the thread once it has done its jobs.
+    pub fn stop(&self) {
         let running = self.0.lock().take();
         if let Some((jobs, thread)) = running {
             drop(jobs);

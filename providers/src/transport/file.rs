@@ -3,7 +3,7 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use classvault::{Bytes, Error, Result, Url, async_trait};
+use classvault::{Bytes, Error, ErrorKind, Result, Url, async_trait};
 
 use super::{ReadAt, check_range};
 use crate::location::{file_url, open_file};
@@ -69,8 +69,15 @@ impl ReadAt for LocalFile {
     async fn read_at(&self, range: Range<u64>) -> Result<Bytes> {
         check_range(self, &range)?;
         let mut buffer = vec![0; (range.end - range.start) as usize];
-        self.fill(&mut buffer, range.start)
-            .map_err(|error| Error::io(&self.path, error))?;
-        Ok(buffer.into())
+        match self.fill(&mut buffer, range.start) {
+            Ok(()) => Ok(buffer.into()),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(Error::new(
+                ErrorKind::Replaced,
+                self.path.display(),
+                "was overwritten while it was in use",
+                "start again, and next time rename the new file over the old one",
+            )),
+            Err(error) => Err(Error::io(&self.path, error)),
+        }
     }
 }

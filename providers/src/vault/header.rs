@@ -108,6 +108,15 @@ impl Header {
         self.format as u32
     }
 
+    /// How much a client on `platform` needs each block.
+    pub fn needs(&self, platform: &super::Platform) -> Vec<super::Need> {
+        let mut needs = vec![super::Need::Required; self.blocks.len()];
+        for run in &self.optional_chunks {
+            needs[1..][run.chunks.clone()].fill(run.need(platform));
+        }
+        needs
+    }
+
     /// Whether a key is needed to read the vault.
     pub fn is_encrypted(&self) -> bool {
         !self.slots.is_empty()

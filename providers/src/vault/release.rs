@@ -225,15 +225,7 @@ impl Release {
 
     /// The blocks of which a client on `platform` has this need, in order.
     pub fn blocks_for(&self, platform: &Platform, need: Need) -> Vec<&Block> {
-        let Header {
-            blocks,
-            optional_chunks,
-            ..
-        } = self.header();
-        let mut needs = vec![Need::Required; blocks.len()];
-        for run in optional_chunks {
-            needs[1..][run.chunks.clone()].fill(run.need(platform));
-        }
+        let (blocks, needs) = (&self.header().blocks, self.header().needs(platform));
         blocks
             .iter()
             .filter(|block| needs[block.number] == need)

@@ -1,7 +1,10 @@
 package dev.classvault;
 
-import dev.classvault.internal.Settings;
+import dev.classvault.internal.Json;
+import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
 import java.util.Objects;
 
 /**
@@ -11,7 +14,7 @@ import java.util.Objects;
  * @param <B> the builder
  */
 public abstract class LoaderSettings<B extends LoaderSettings<B>> {
-    final Settings settings = new Settings();
+    final Json settings = new Json();
     ClassLoader parent;
 
     LoaderSettings(ClassLoader parent) {
@@ -20,6 +23,35 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
 
     abstract B self();
 
+    private B set(String key, Object value) {
+        settings.object("config").put(key, Objects.requireNonNull(value));
+        return self();
+    }
+
+    B append(String key, Object value) {
+        settings.object("config").add(key, Objects.requireNonNull(value));
+        return self();
+    }
+
+    private static Json content(byte[] bytes) {
+        StringBuilder hex = new StringBuilder();
+        for (byte b : bytes) {
+            hex.append(Character.forDigit(b >> 4 & 15, 16)).append(Character.forDigit(b & 15, 16));
+        }
+        return new Json().put("hex", hex);
+    }
+
+    /**
+     * Takes the settings in a file, to which the other methods add.
+     *
+     * @param file a TOML file, as for {@code classvault run --config}
+     * @return this builder
+     */
+    public B config(Path file) {
+        settings.put("config-file", Objects.requireNonNull(file));
+        return self();
+    }
+
     /**
      * Trusts more signers. With none, only local JARs and directories and pinned URLs are admitted.
      *
@@ -27,8 +59,27 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
      * @return this builder
      */
     public B trust(Path file) {
-        settings.add("trust", file);
-        return self();
+        return append("trust", file);
+    }
+
+    /**
+     * Trusts more signers, from bytes that the program may carry as a resource.
+     *
+     * @param content a certificate, a truststore, or a policy with its certificates inline
+     * @return this builder
+     */
+    public B trust(byte[] content) {
+        return append("trust", content(content));
+    }
+
+    /**
+     * Sets the password of PKCS#12 truststores, in place of {@code changeit}.
+     *
+     * @param file a file that holds it
+     * @return this builder
+     */
+    public B truststorePasswordFile(Path file) {
+        return set("truststore-password-file", file);
     }
 
     /**
@@ -38,8 +89,7 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
      * @return this builder
      */
     public B key(Path file) {
-        settings.add("key", file);
-        return self();
+        return append("key", file);
     }
 
     /**
@@ -49,8 +99,7 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
      * @return this builder
      */
     public B passphraseFile(Path file) {
-        settings.add("passphrase-file", file);
-        return self();
+        return set("passphrase-file", file);
     }
 
     /**
@@ -59,8 +108,7 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
      * @return this builder
      */
     public B allowUnsigned() {
-        settings.add("allow-unsigned", "");
-        return self();
+        return set("allow-unsigned", true);
     }
 
     /**
@@ -70,8 +118,17 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
      * @return this builder
      */
     public B cacheDirectory(Path folder) {
-        settings.add("cache-dir", folder);
-        return self();
+        return set("cache-dir", folder);
+    }
+
+    /**
+     * Sets the size that the cache is kept under.
+     *
+     * @param mebibytes the size
+     * @return this builder
+     */
+    public B cacheLimit(long mebibytes) {
+        return set("cache-limit", mebibytes);
     }
 
     /**
@@ -82,30 +139,117 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
      * @return this builder
      */
     public B stateDirectory(Path folder) {
-        settings.add("state-dir", folder);
-        return self();
+        return set("state-dir", folder);
     }
 
     /**
-     * Sets the logins for web servers.
+     * Sets the credentials for servers.
      *
      * @param file lines of {@code ORIGIN bearer TOKEN} or {@code ORIGIN basic USER:PASSWORD}
      * @return this builder
      */
     public B credentialsFile(Path file) {
-        settings.add("credentials-file", file);
-        return self();
+        return set("credentials-file", file);
     }
 
     /**
-     * Adds authorities for HTTPS to trust, in place of the system's.
+     * Adds CAs for HTTPS to trust, in place of the system's.
      *
      * @param file their certificates, as PEM or DER
      * @return this builder
      */
     public B tlsRoots(Path file) {
-        settings.add("tls-roots", file);
-        return self();
+        return append("tls-roots", file);
+    }
+
+    /**
+     * Adds CAs for HTTPS to trust, in place of the system's.
+     *
+     * @param content their certificates, as PEM or DER
+     * @return this builder
+     */
+    public B tlsRoots(byte[] content) {
+        return append("tls-roots", content(content));
+    }
+
+    /**
+     * Sets the certificate to show to HTTPS servers.
+     *
+     * @param file a PEM chain, with its key unless {@link #clientKey} gives that
+     * @return this builder
+     */
+    public B clientCert(Path file) {
+        return set("client-cert", file);
+    }
+
+    /**
+     * Sets the key of that certificate.
+     *
+     * @param file an unencrypted PEM key
+     * @return this builder
+     */
+    public B clientKey(Path file) {
+        return set("client-key", file);
+    }
+
+    /**
+     * Adds a place to ask when a file's own server cannot be reached.
+     *
+     * @param folder the URL of a folder with copies under the same names
+     * @return this builder
+     */
+    public B mirror(URI folder) {
+        return append("mirror", folder);
+    }
+
+    /**
+     * Adds a Maven repository, for {@code maven:} locations.
+     *
+     * @param url its URL
+     * @return this builder
+     */
+    public B repository(URI url) {
+        return append("repository", url);
+    }
+
+    /**
+     * Sets when the blocks of a remote vault are downloaded.
+     *
+     * @param mode when; by default in the background
+     * @return this builder
+     */
+    public B fetch(FetchMode mode) {
+        return set("fetch", mode.name().toLowerCase(Locale.ROOT));
+    }
+
+    /**
+     * Sets how long a server may be silent.
+     *
+     * @param time by default 15 seconds
+     * @return this builder
+     */
+    public B timeout(Duration time) {
+        return set("timeout", time.toMillis() / 1e3);
+    }
+
+    /**
+     * Sets how long to wait for a server when there is a cached release to use instead.
+     *
+     * @param time by default 2 seconds
+     * @return this builder
+     */
+    public B fallbackTimeout(Duration time) {
+        return set("fallback-timeout", time.toMillis() / 1e3);
+    }
+
+    /**
+     * Sets how long the reading of a class or resource waits for a server that is away.
+     *
+     * @param time by default 5 minutes
+     * @return this builder
+     */
+    public B outageTimeout(Duration time) {
+        return set("outage-timeout", time.toMillis() / 1e3);
     }
 
     /**
@@ -114,8 +258,7 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
      * @return this builder
      */
     public B offline() {
-        settings.add("offline", "");
-        return self();
+        return set("offline", true);
     }
 
     /**
@@ -136,7 +279,7 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
      * @return this builder
      */
     public B delegation(Delegation delegation) {
-        settings.add("delegation", delegation.name());
+        settings.put("delegation", delegation.name());
         return self();
     }
 

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 public final class Packer {
     private final Json settings = new Json();
     private final Json pack = settings.object("pack");
-    private final Json access = settings.object("access");
+    private final Json access = settings.object("config");
     private Consumer<String> notices = line -> System.err.println("classvault: " + line);
 
     /** Starts a vault with no inputs, signer or readers. */
@@ -37,6 +37,17 @@ public final class Packer {
      */
     public Packer add(URI input) {
         pack.add("input", input.toString());
+        return this;
+    }
+
+    /**
+     * Takes the trust, keys and network settings that open the inputs from a file.
+     *
+     * @param file a TOML file, as for {@code classvault pack --config}
+     * @return this packer
+     */
+    public Packer config(Path file) {
+        settings.put("config-file", file);
         return this;
     }
 

@@ -147,6 +147,16 @@ public final class Plugin {
     }
 
     /**
+     * Replaces it with what a source holds. A source cannot follow a vault or a signed JAR.
+     *
+     * @param source the source, which passes no trust rule
+     * @throws PluginException if the update is refused or fails
+     */
+    public void reload(ClassSource source) {
+        Library.loadSource(host, name, source);
+    }
+
+    /**
      * Takes it out of the host. It stops when its calls have ended, and is freed when collected.
      *
      * @throws PluginException if another plugin imports from it

@@ -45,8 +45,7 @@ public final class PluginHost implements AutoCloseable {
     /**
      * Fetches, verifies and starts a plugin.
      *
-     * @param location the {@code file}, {@code http} or {@code https} URL of a vault, JAR or
-     *     directory
+     * @param location the URL of a vault, JAR or directory, or an {@code s3:} or {@code maven:} one
      * @return the plugin
      * @throws PluginException if it is refused or fails
      */
@@ -63,6 +62,17 @@ public final class PluginHost implements AutoCloseable {
      */
     public Plugin load(Path location) {
         return load(location.toUri());
+    }
+
+    /**
+     * Copies and starts the plugin that a source holds. It is named as a JAR is.
+     *
+     * @param source the source, which passes no trust rule
+     * @return the plugin
+     * @throws PluginException if it is refused or fails
+     */
+    public Plugin load(ClassSource source) {
+        return new Plugin(id, Library.loadSource(id, null, source));
     }
 
     /**
@@ -204,7 +214,7 @@ public final class PluginHost implements AutoCloseable {
          * @return this builder
          */
         public Builder pollInterval(Duration interval) {
-            settings.add("poll-millis", Long.toString(interval.toMillis()));
+            settings.put("poll-millis", interval.toMillis());
             return this;
         }
 
@@ -216,7 +226,7 @@ public final class PluginHost implements AutoCloseable {
          * @return this builder
          */
         public Builder ignoreLinkProblems(String pattern) {
-            settings.add("ignore", Objects.requireNonNull(pattern));
+            settings.add("ignore-link-problems", Objects.requireNonNull(pattern));
             return this;
         }
 
@@ -229,7 +239,7 @@ public final class PluginHost implements AutoCloseable {
         public PluginHost build() {
             Listeners audience = listeners.isEmpty() ? null : new Listeners(listeners);
             HostContext context = new HostContext(parent);
-            return new PluginHost(Library.newHost(settings.toArray(), context, audience));
+            return new PluginHost(Library.newHost(settings.toString(), context, audience));
         }
     }
 }

@@ -7,6 +7,9 @@ import java.io.IOException;
 import java.net.MalformedURLException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 
 /**
  * A {@link java.net.URLClassLoader} for vaults, JARs and directories, local or remote, that defines
@@ -42,6 +45,9 @@ public final class VaultClassLoader extends RoutedLoader {
 
     /** The parts of a {@link VaultClassLoader}. */
     public static final class Builder extends LoaderSettings<Builder> {
+        private final List<ClassSource> sources = new ArrayList<>();
+        private int locations;
+
         Builder() {
             super(getSystemClassLoader());
         }
@@ -54,13 +60,13 @@ public final class VaultClassLoader extends RoutedLoader {
         /**
          * Appends to the class path.
          *
-         * @param location the {@code file}, {@code http} or {@code https} URL of a vault, JAR or
-         *     directory
+         * @param location the URL of a vault, JAR or directory, or an {@code s3:} or {@code maven:}
+         *     one
          * @return this builder
          */
         public Builder add(URI location) {
-            settings.add("location", location.toString());
-            return this;
+            locations++;
+            return append("locations", location);
         }
 
         /**
@@ -70,8 +76,31 @@ public final class VaultClassLoader extends RoutedLoader {
          * @return this builder
          */
         public Builder add(Path location) {
-            settings.add("location", location);
+            locations++;
+            return append("locations", location);
+        }
+
+        /**
+         * Appends to the class path.
+         *
+         * @param source a source, which passes no trust rule
+         * @return this builder
+         */
+        public Builder add(ClassSource source) {
+            sources.add(Objects.requireNonNull(source));
+            settings.add("source-positions", locations);
             return this;
+        }
+
+        /**
+         * Adds a local JAR or directory that needs no trust, as with {@code java -cp}. It is
+         * searched after everything that {@code add} gives.
+         *
+         * @param path the JAR or directory
+         * @return this builder
+         */
+        public Builder classPath(Path path) {
+            return append("class-path", path);
         }
 
         /**
@@ -83,7 +112,7 @@ public final class VaultClassLoader extends RoutedLoader {
          * @throws IllegalArgumentException if a setting or its file is unusable
          */
         public VaultClassLoader build() throws IOException {
-            return new VaultClassLoader(parent, Library.openClassPath(settings));
+            return new VaultClassLoader(parent, Library.openClassPath(settings, sources.toArray()));
         }
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Followed {
     seen: Option<Stamp>,
     read: Option<Stamp>,
     /// The release last tried, so that one that fails is not started again and again.
-    tried: Option<Digest>,
+    tried: Option<(Digest, Result<(), Error>)>,
     /// The plugin that it has supplied.
     pub plugin: Option<String>,
     /// The last that listeners were told, so that they hear it once.
@@ -34,20 +34,20 @@ impl Followed {
         is_due
     }
 
-    /// Whether a fetched release is to be tried. A file that was written anew always is.
-    pub fn is_new(&mut self, digest: Option<Digest>) -> bool {
-        let is_new = self.read.is_some() || digest.is_none() || self.tried != digest;
-        if !is_new {
-            // What had gone wrong is over, and is news again the next time.
-            self.refusal.take_if(|it| is_transient(it));
-        }
-        is_new
+    /// How a release was judged, if it is not to be tried again. A file that was written anew is.
+    pub fn earlier_verdict(&mut self, digest: Option<Digest>) -> Option<Result<(), Error>> {
+        let (tried, verdict) = self.tried.clone().filter(|_| self.read.is_none())?;
+        let verdict = (Some(tried) == digest).then_some(verdict)?;
+        // What had gone wrong is over, and is news again the next time.
+        self.refusal.take_if(|it| is_transient(it));
+        Some(verdict)
     }
 
     /// Records how the verification of a release ended.
     pub fn verified(&mut self, digest: Option<Digest>, failure: Option<&Error>) {
         if !failure.is_some_and(is_transient) {
-            (self.tried, self.refusal) = (digest, None);
+            let verdict = failure.cloned().map_or(Ok(()), Err);
+            (self.tried, self.refusal) = (digest.map(|it| (it, verdict)), None);
         }
     }
 
@@ -84,8 +84,11 @@ impl Stamp {
 
 /// Whether the same release may yet arrive well, as after an outage or an unfinished upload.
 fn is_transient(error: &Error) -> bool {
-    use ErrorKind::{BadSignature, Damaged, Io, Unreachable};
-    matches!(error.kind(), Unreachable | Io | BadSignature | Damaged)
+    use ErrorKind::{BadSignature, Damaged, Io, Replaced, Unreachable};
+    matches!(
+        error.kind(),
+        Unreachable | Io | Replaced | BadSignature | Damaged
+    )
 }
 
 /// Hidden files are left out, since tools write to those before renaming them.
@@ -130,10 +133,10 @@ mod tests {
     fn a_remote_release_is_tried_again_only_after_a_transient_failure() {
         let (mut url, digest) = (Followed::default(), Some([1; 32]));
         url.verified(digest, Some(&error(ErrorKind::Damaged)));
-        assert!(url.is_new(digest));
+        assert!(url.earlier_verdict(digest).is_none());
         url.verified(digest, Some(&error(ErrorKind::Untrusted)));
-        assert!(!url.is_new(digest));
-        assert!(url.is_new(Some([2; 32])));
+        assert!(matches!(url.earlier_verdict(digest), Some(Err(_))));
+        assert!(url.earlier_verdict(Some([2; 32])).is_none());
     }
 
     #[test]
@@ -142,7 +145,7 @@ mod tests {
         let outage = error(ErrorKind::Unreachable).into();
         url.verified(digest, None);
         assert_eq!([url.refuse(&outage), url.refuse(&outage)], [true, false]);
-        assert!(!url.is_new(digest));
+        assert!(matches!(url.earlier_verdict(digest), Some(Ok(()))));
         assert!(url.refuse(&outage));
     }
 }

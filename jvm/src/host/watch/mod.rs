@@ -6,6 +6,7 @@
 mod followed;
 mod queue;
 
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,7 +17,6 @@ use std::time::{Duration, Instant};
 use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Url};
 use classvault_providers::location::local_path;
-use pollster::block_on;
 
 use super::change::{Change, Intent};
 use super::error::{Refusal, Result, closed};
@@ -111,14 +111,22 @@ impl Watch {
             return Ok(());
         }
         let (opener, origin) = (&self.registry.opener, Origin::Location(location.clone()));
-        let fetched = block_on(FetchedPlugin::fetch(opener, &origin, !self.is_first))?;
-        let digest = fetched.digest;
-        if !followed.is_new(digest) {
-            return Ok(());
+        let (cell, attempted) = (RefCell::new(followed), Cell::new(None));
+        let verify = |fetched: FetchedPlugin| {
+            if let Some(verdict) = cell.borrow_mut().earlier_verdict(fetched.digest) {
+                return verdict.map(|()| None);
+            }
+            attempted.set(Some(fetched.digest));
+            self.registry.verify(fetched).map(Some)
+        };
+        let plugin = FetchedPlugin::fetch(opener, &origin, !self.is_first, verify);
+        let followed = cell.into_inner();
+        if let Some(digest) = attempted.get() {
+            followed.verified(digest, plugin.as_ref().err());
         }
-        let plugin = self.registry.verify(fetched);
-        followed.verified(digest, plugin.as_ref().err());
-        let plugin = plugin?;
+        let Some(plugin) = plugin? else {
+            return Ok(());
+        };
         let mut names = followed.plugin.iter().chain(Some(&plugin.name));
         let serving = names.find_map(|it| Some(self.registry.generation(it).ok()?.plugin.clone()));
         let intent = match &serving {

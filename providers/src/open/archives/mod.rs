@@ -10,16 +10,17 @@ use std::sync::Arc;
 use classvault::limits::jar::MAX_CLASS_PATH_ROOTS;
 use classvault::security::{Grant, Trust};
 use classvault::text::redacted;
-use classvault::{Error, Result, Root, Url};
+use classvault::{Error, ErrorKind, Result, Root, Url};
 use foldhash::{HashMap, HashSet};
 use futures_util::{StreamExt, stream};
 use rayon::prelude::*;
 
+use super::Artifact;
 use super::elements::too_many;
 use crate::directory::is_absence;
 use crate::jar::expected::tampered;
 use crate::location::{file_url, local_path, without_secrets};
-use crate::remote::{Remote, is_http};
+use crate::remote::{Purpose, Remote, Update};
 use crate::transport::{LocalFile, ReadAt};
 use admission::{Opened, TrustRequirement};
 
@@ -130,8 +131,7 @@ impl Rules<'_> {
     ) -> Result<Option<Opened>> {
         let opened = match local_path(location) {
             Some(path) => self.open_local(&path, location, requirement).await?,
-            None if is_http(location) => self.open_remote(location, requirement).await?,
-            None => None,
+            None => self.open_remote(location, requirement).await?,
         };
         if opened.is_none()
             && requirement == TrustRequirement::Trust
@@ -153,10 +153,26 @@ impl Rules<'_> {
         if location.path().ends_with('/') {
             return self.admit_directory(location, requirement).await.map(Some);
         }
-        match self.remote.file_if_present(location).await? {
-            Some(file) => self.admit_jar(file, requirement).await.map(Some),
-            None => Ok(None),
-        }
+        self.remote.has_transport(location)?;
+        let open = async |artifact| match artifact {
+            Artifact::Jar(file) => self.admit_jar(file, requirement).await.map(Some),
+            _ => Err(Error::new(
+                ErrorKind::Usage,
+                redacted(location),
+                "is a vault, and a Class-Path can name only JARs and directories",
+                "give it as a location of its own",
+            )),
+        };
+        let update = Update {
+            remote: self.remote,
+            location,
+            scheme: None,
+            trust: self.trust,
+            purpose: Purpose::Start,
+            absent: Some(|| None),
+            open: |artifact| open(artifact),
+        };
+        Ok(update.run().await?.0)
     }
 
     async fn open_local(

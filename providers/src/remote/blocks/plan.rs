@@ -1,14 +1,14 @@
 //! Which blocks to ask for next. This is bookkeeping only, with no I/O.
 //!
-//! A *lane* is one request for a run of blocks. No block is in two lanes and the link is kept busy,
+//! Each request is for a run of blocks. No block is in two requests and the link is kept busy,
 //! so a start that needs everything takes no longer than downloading first.
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
-use classvault::Result;
 use classvault::limits::network::{MAX_BACKGROUND_REQUESTS, MAX_HELD_BYTES, MAX_URGENT_REQUESTS};
+use classvault::{Error, Result};
 use tokio::sync::oneshot;
 
 use crate::vault::{Block, Checked};
@@ -22,19 +22,19 @@ const NEAR_BYTES: u64 = 512 << 10;
 const RUN_TIME: Range<Duration> = Duration::from_millis(200)..Duration::from_millis(500);
 const RUN_BYTES: Range<u64> = 128 << 10..MAX_HELD_BYTES;
 
-pub type LaneId = u64;
+pub type RequestId = u64;
 
 #[derive(Clone)]
 pub enum State {
     Missing,
-    Coming(LaneId),
+    Coming(RequestId),
     /// In memory, until the cache has it.
     Held(Checked),
     Cached,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
+enum Priority {
     /// The reply that brought the signed header.
     Opening,
     Urgent,
@@ -44,13 +44,13 @@ enum Purpose {
 /// A block's number, and where the server has it.
 type Place = (usize, Range<u64>);
 
-struct Lane {
-    purpose: Purpose,
+struct RangeRequest {
+    priority: Priority,
     places: VecDeque<Place>,
     is_flowing: bool,
 }
 
-/// What a lane does next.
+/// What a request does next.
 pub enum Step {
     /// Read this block, in a request that ends at this offset.
     Read(Place, u64),
@@ -65,20 +65,25 @@ pub struct Plan {
     /// How many blocks, from the first, every start needs.
     startup: usize,
     waiters: HashMap<usize, Vec<oneshot::Sender<Result<Checked>>>>,
-    /// Blocks that are needed now and may have no lane yet.
+    /// Blocks that are needed now and may have no request yet.
     wanted: VecDeque<usize>,
-    lanes: HashMap<LaneId, Lane>,
-    next_lane: LaneId,
+    requests: HashMap<RequestId, RangeRequest>,
+    next_id: RequestId,
     /// No block before this one is left for the background.
     swept: usize,
     run_bytes: u64,
     held_bytes: u64,
-    /// Whether blocks that nobody has asked for are downloaded.
-    reads_ahead: bool,
+    /// Which blocks are downloaded though nobody has asked for them.
+    reads_ahead: Vec<bool>,
     pub has_ranges: bool,
     /// Whether the background waits for a sign that the server is back.
-    pub is_resting: bool,
-    pub cache_failed: bool,
+    pub is_backing_off: bool,
+    /// Why blocks are no longer written to the cache.
+    pub cache_failure: Option<Error>,
+    /// The outage that ended the last request.
+    pub outage: Option<Error>,
+    /// The size of the blocks that have arrived.
+    pub arrived_bytes: u64,
 }
 
 impl Plan {
@@ -86,7 +91,7 @@ impl Plan {
         ranges: Vec<Range<u64>>,
         states: Vec<State>,
         startup: usize,
-        reads_ahead: bool,
+        reads_ahead: Vec<bool>,
     ) -> Self {
         Self {
             states,
@@ -94,22 +99,35 @@ impl Plan {
             startup,
             waiters: HashMap::new(),
             wanted: (0..startup).collect(),
-            lanes: HashMap::new(),
-            next_lane: 0,
+            requests: HashMap::new(),
+            next_id: 0,
             swept: 0,
             run_bytes: NEAR_BYTES,
             held_bytes: 0,
             reads_ahead,
             has_ranges: true,
-            is_resting: false,
-            cache_failed: false,
+            is_backing_off: false,
+            cache_failure: None,
+            outage: None,
+            arrived_bytes: 0,
         }
     }
 
-    /// The lane of a reply that has brought the signed header and stands at the first block.
-    pub fn opening_lane(&mut self) -> Option<LaneId> {
-        let run = self.run_from(0, if self.reads_ahead { u64::MAX } else { 0 });
-        self.add_lane(Purpose::Opening, run)
+    /// The request of a reply that has brought the signed header and stands at the first block.
+    pub fn opening_request(&mut self) -> Option<RequestId> {
+        let run = self.run_from(0, u64::MAX);
+        self.add_request(Priority::Opening, run)
+    }
+
+    /// Lets the background download one more block.
+    pub fn read_ahead(&mut self, number: usize) {
+        self.reads_ahead[number] = true;
+        self.swept = self.swept.min(number);
+    }
+
+    /// Whether a block that the background should download is not here yet.
+    pub fn is_outstanding(&self, number: usize) -> bool {
+        self.reads_ahead[number] && matches!(self.states[number], State::Missing | State::Coming(_))
     }
 
     /// Asks for a block that is neither held nor cached.
@@ -124,45 +142,49 @@ impl Plan {
     }
 
     /// Ends the first reply before a block that is far ahead, which frees it for a request of its own.
-    fn shorten_opening(&mut self, id: LaneId, number: usize) {
-        if let Some(lane) = self.lanes.get_mut(&id)
-            && lane.purpose == Purpose::Opening
+    fn shorten_opening(&mut self, id: RequestId, number: usize) {
+        if let Some(request) = self.requests.get_mut(&id)
+            && request.priority == Priority::Opening
             && self.has_ranges
             && number >= self.startup
-            && let Ok(at) = lane
+            && let Ok(at) = request
                 .places
                 .binary_search_by_key(&number, |(number, _)| *number)
-            && lane.places[at].1.start > lane.places[0].1.end + NEAR_BYTES
+            && request.places[at].1.start > request.places[0].1.end + NEAR_BYTES
         {
-            let freed = lane.places.split_off(at);
+            let freed = request.places.split_off(at);
             self.release(freed);
         }
     }
 
     /// Plans one more request, if one is due.
-    pub fn next_lane(&mut self) -> Option<LaneId> {
-        if !self.has_ranges && !self.lanes.is_empty() {
+    pub fn next_request(&mut self) -> Option<RequestId> {
+        if !self.has_ranges && !self.requests.is_empty() {
             return None;
         }
-        while self.count(|purpose| purpose == Purpose::Urgent) < MAX_URGENT_REQUESTS
+        while self.count(|priority| priority == Priority::Urgent) < MAX_URGENT_REQUESTS
             && let Some(number) = self.wanted.pop_front()
         {
             if self.is_missing(number) {
                 let run = self.run_from(number, 0);
-                return self.add_lane(Purpose::Urgent, run);
+                return self.add_request(Priority::Urgent, run);
             }
         }
-        let is_starting = self.lanes.values().any(|lane| self.is_at_startup(lane));
-        let is_busy = self.count(|purpose| purpose != Purpose::Urgent) >= MAX_BACKGROUND_REQUESTS;
-        if !self.reads_ahead || self.is_resting || self.is_full() || is_starting || is_busy {
+        let is_starting = self
+            .requests
+            .values()
+            .any(|request| self.is_at_startup(request));
+        let is_busy =
+            self.count(|priority| priority != Priority::Urgent) >= MAX_BACKGROUND_REQUESTS;
+        if self.is_backing_off || self.is_full() || is_starting || is_busy {
             return None;
         }
         let all = self.states.len();
         self.swept = (self.swept..all)
-            .find(|&number| self.is_available(number))
+            .find(|&number| self.reads_ahead[number] && self.is_available(number))
             .unwrap_or(all);
         let run = (self.swept < all).then(|| self.run_from(self.swept, self.run_bytes))?;
-        self.add_lane(Purpose::Background, run)
+        self.add_request(Priority::Background, run)
     }
 
     /// The missing blocks that follow on from `first`: those needed now, or up to `ahead` bytes.
@@ -182,7 +204,8 @@ impl Plan {
                     || (self.ranges[number - 1].end == range.start && !range.is_empty())
                         && (number < self.startup
                             || self.waiters.contains_key(&number)
-                            || range.end - self.ranges[first].start <= ahead))
+                            || self.reads_ahead[number]
+                                && range.end - self.ranges[first].start <= ahead))
         };
         (first..self.states.len())
             .take_while(belongs)
@@ -190,18 +213,18 @@ impl Plan {
             .collect()
     }
 
-    fn add_lane(&mut self, purpose: Purpose, places: VecDeque<Place>) -> Option<LaneId> {
+    fn add_request(&mut self, priority: Priority, places: VecDeque<Place>) -> Option<RequestId> {
         places.front()?;
-        let id = self.next_lane;
-        self.next_lane += 1;
+        let id = self.next_id;
+        self.next_id += 1;
         for (number, _) in &places {
             self.states[*number] = State::Coming(id);
         }
-        let is_flowing = purpose == Purpose::Opening;
-        self.lanes.insert(
+        let is_flowing = priority == Priority::Opening;
+        self.requests.insert(
             id,
-            Lane {
-                purpose,
+            RangeRequest {
+                priority,
                 places,
                 is_flowing,
             },
@@ -209,47 +232,49 @@ impl Plan {
         Some(id)
     }
 
-    /// A lane that nobody waits for yields, but only to a reply that is using the link already.
-    pub fn step(&self, id: LaneId) -> Step {
+    /// A request that nobody waits for yields, but only to a reply that is using the link already.
+    pub fn step(&self, id: RequestId) -> Step {
         let Some((first, last)) = self
-            .lanes
+            .requests
             .get(&id)
-            .and_then(|lane| lane.places.front().zip(lane.places.back()))
+            .and_then(|request| request.places.front().zip(request.places.back()))
         else {
             return Step::Stop;
         };
         if !self.is_pressing(id) {
-            if self.is_full() && self.cache_failed {
+            if self.is_full() && self.cache_failure.is_some() {
                 return Step::Stop;
             }
             // Without a profile, the next thing needed may be anywhere, and speed in total counts most.
             let has_profile = self.startup > 1;
-            let is_in_the_way = |(&id, other): (_, &Lane)| other.is_flowing && self.is_pressing(id);
-            if self.is_full() || has_profile && self.lanes.iter().any(is_in_the_way) {
+            let is_in_the_way =
+                |(&id, other): (_, &RangeRequest)| other.is_flowing && self.is_pressing(id);
+            if self.is_full() || has_profile && self.requests.iter().any(is_in_the_way) {
                 return Step::Yield;
             }
         }
         Step::Read(first.clone(), last.1.end)
     }
 
-    pub fn flowing(&mut self, id: LaneId) {
-        self.lanes
+    pub fn flowing(&mut self, id: RequestId) {
+        self.requests
             .entry(id)
-            .and_modify(|lane| lane.is_flowing = true);
+            .and_modify(|request| request.is_flowing = true);
     }
 
-    /// Hands a lane's first block to whoever waits for it, and says whether it is now held.
-    pub fn arrived(&mut self, id: LaneId, block: &Checked) -> bool {
+    /// Hands a request's first block to whoever waits for it, and says whether it is now held.
+    pub fn arrived(&mut self, id: RequestId, block: &Checked) -> bool {
         let Some((number, _)) = self
-            .lanes
+            .requests
             .get_mut(&id)
-            .and_then(|lane| lane.places.pop_front())
+            .and_then(|request| request.places.pop_front())
         else {
             return false;
         };
-        self.is_resting = false;
+        (self.is_backing_off, self.outage) = (false, None);
+        self.arrived_bytes += block.bytes().len() as u64;
         self.answer(number, &Ok(block.clone()));
-        if self.is_full() && self.cache_failed {
+        if self.is_full() && self.cache_failure.is_some() {
             self.states[number] = State::Missing;
             return false;
         }
@@ -269,24 +294,23 @@ impl Plan {
         }
     }
 
-    /// The blocks of a lane that somebody waits for.
-    pub fn awaited(&self, id: LaneId) -> impl Iterator<Item = usize> {
-        let is_in_lane =
-            move |&number: &usize| matches!(self.states[number], State::Coming(lane) if lane == id);
-        self.waiters.keys().copied().filter(is_in_lane)
+    /// The blocks of a request that somebody waits for.
+    pub fn awaited(&self, id: RequestId) -> impl Iterator<Item = usize> {
+        let is_in_request = move |&number: &usize| matches!(self.states[number], State::Coming(request) if request == id);
+        self.waiters.keys().copied().filter(is_in_request)
     }
 
-    /// Ends a lane that took this long. Blocks that it has not brought are planned again.
-    pub fn end_lane(&mut self, id: LaneId, took: Duration) {
-        let Some(lane) = self.lanes.remove(&id) else {
+    /// Ends a request that took this long. Blocks that it has not brought are planned again.
+    pub fn end_request(&mut self, id: RequestId, took: Duration) {
+        let Some(request) = self.requests.remove(&id) else {
             return;
         };
-        if lane.purpose == Purpose::Background && took < RUN_TIME.start {
+        if request.priority == Priority::Background && took < RUN_TIME.start {
             self.run_bytes = RUN_BYTES.end.min(self.run_bytes * 2);
-        } else if lane.purpose == Purpose::Background && took > RUN_TIME.end {
+        } else if request.priority == Priority::Background && took > RUN_TIME.end {
             self.run_bytes = RUN_BYTES.start.max(self.run_bytes / 2);
         }
-        self.release(lane.places);
+        self.release(request.places);
     }
 
     fn release(&mut self, places: VecDeque<Place>) {
@@ -319,13 +343,9 @@ impl Plan {
         self.swept = 0;
     }
 
-    pub fn range(&self, number: usize) -> &Range<u64> {
-        &self.ranges[number]
-    }
-
     /// Whether nothing more will arrive unless it is asked for.
     pub fn is_idle(&self) -> bool {
-        self.lanes.is_empty() && (self.cache_failed || !self.is_full())
+        self.requests.is_empty() && (self.cache_failure.is_some() || !self.is_full())
     }
 
     pub fn is_missing(&self, number: usize) -> bool {
@@ -336,24 +356,25 @@ impl Plan {
         self.is_missing(number) && !self.ranges[number].is_empty()
     }
 
-    fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.held_bytes >= MAX_HELD_BYTES
     }
 
-    fn is_at_startup(&self, lane: &Lane) -> bool {
-        lane.places
+    fn is_at_startup(&self, request: &RangeRequest) -> bool {
+        request
+            .places
             .front()
             .is_some_and(|(number, _)| *number < self.startup)
     }
 
-    fn is_pressing(&self, id: LaneId) -> bool {
-        self.is_at_startup(&self.lanes[&id]) || self.awaited(id).next().is_some()
+    fn is_pressing(&self, id: RequestId) -> bool {
+        self.is_at_startup(&self.requests[&id]) || self.awaited(id).next().is_some()
     }
 
-    fn count(&self, counts: impl Fn(Purpose) -> bool) -> usize {
-        self.lanes
+    fn count(&self, counts: impl Fn(Priority) -> bool) -> usize {
+        self.requests
             .values()
-            .filter(|lane| counts(lane.purpose))
+            .filter(|request| counts(request.priority))
             .count()
     }
 }
@@ -369,12 +390,12 @@ mod tests {
             .collect();
         let mut states = vec![State::Missing; 100];
         states[..2].fill(State::Cached);
-        let mut plan = Plan::new(ranges, states, 2, true);
-        let background: Vec<_> = std::iter::from_fn(|| plan.next_lane()).collect();
+        let mut plan = Plan::new(ranges, states, 2, vec![true; 100]);
+        let background: Vec<_> = std::iter::from_fn(|| plan.next_request()).collect();
         assert_eq!(background.len(), MAX_BACKGROUND_REQUESTS);
 
         let _arrival = plan.want(90);
-        let urgent = plan.next_lane().unwrap();
+        let urgent = plan.next_request().unwrap();
         assert!(matches!(plan.step(urgent), Step::Read((90, _), _)));
         assert!(matches!(plan.step(background[0]), Step::Read((2, _), _)));
         plan.flowing(urgent);

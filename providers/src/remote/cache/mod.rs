@@ -1,8 +1,9 @@
 //! Downloaded blocks and JARs by digest, and a record of what each URL last served.
 //!
-//! Nothing here is trusted: a block is hashed on every read and a record's signed header is verified again.
-//! So files need no lock and no `fsync`, and any of them may vanish or be damaged at any time.
+//! Nothing here is trusted: a block is hashed on every read, and a record's signed header is
+//! verified again. So any file may vanish or be damaged, at the cost of a download.
 
+mod lease;
 mod record;
 mod upkeep;
 
@@ -13,15 +14,18 @@ use std::time::SystemTime;
 
 use classvault::limits::network::MAX_REMOTE_JAR_BYTES;
 use classvault::limits::vault::MAX_HEADER_BYTES;
-use classvault::{Bytes, Error, Result, Url};
+use classvault::{Bytes, Error, ErrorKind, Result, Setting, Url};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-pub(super) use record::{Record, Served};
-pub use upkeep::{CachedItem, Usage};
+pub(super) use lease::Lease;
+pub(super) use record::{Part, Record, Stored, Version, parts_of};
+pub use upkeep::{CachedItem, Cleaned, Usage};
 
 use super::RemoteOptions;
 use super::address::{family_key, file_key};
+use super::directories::{create_private_folder, default_cache_dir, no_default_directory};
+use crate::atomic::{Access, AtomicFile, sync_folder};
 use crate::vault::{Block, Checked};
 
 const BLOCKS: &str = "blocks";
@@ -40,9 +44,8 @@ pub struct Cache {
 impl Cache {
     /// The cache that these options name. Nothing is created until something is stored.
     pub fn new(options: &RemoteOptions) -> Self {
-        let usual = || Some(dirs::cache_dir()?.join("classvault"));
         Self {
-            root: options.cache_dir.clone().or_else(usual),
+            root: options.cache_dir.clone().or_else(default_cache_dir),
             limit: options.cache_limit,
             allowance: Mutex::new(0),
         }
@@ -97,14 +100,38 @@ impl Cache {
     }
 
     pub(super) fn store(&self, digest: &[u8; 32], bytes: &[u8]) -> Result<()> {
+        self.make_room(bytes.len() as u64)?;
         self.write(BLOCKS, &hex::encode(digest), bytes)
     }
 
+    /// Waits until these parts would outlive a power cut.
+    pub(super) fn sync(&self, parts: impl Iterator<Item = Part>) -> Result<()> {
+        let folder = self.usable_root()?.join(BLOCKS);
+        for path in parts.map(|(digest, _)| folder.join(hex::encode(digest))) {
+            let file = File::options().write(true).open(&path);
+            let synced = file.and_then(|file| file.sync_data());
+            synced.map_err(|error| Error::io(&path, error))?;
+        }
+        sync_folder(&folder);
+        Ok(())
+    }
+
     /// What `url` last served. Asking marks it, and all its blocks, as recently used.
-    pub(super) fn record(&self, url: &Url) -> Option<Record> {
-        let file = File::open(self.path(RECORDS, &record_name(url))?).ok()?;
-        let _ = file.set_modified(SystemTime::now());
-        read_record(&file)
+    pub(super) fn record(&self, url: &Url) -> Result<Option<Record>> {
+        let root = self.usable_root()?;
+        match File::open(root.join(RECORDS).join(record_name(url))) {
+            Ok(file) => {
+                let _ = file.set_modified(SystemTime::now());
+                Ok(read_record(&file))
+            }
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                let cause = "is a cache that this user may not read";
+                let remedy = "run as the user who filled it, or hand it over with chown -R";
+                let unreadable = Error::new(ErrorKind::Io, root.display(), cause, remedy);
+                Err(unreadable.with_setting(Setting::CacheDir).caused_by(error))
+            }
+            Err(_) => Ok(None),
+        }
     }
 
     /// The record of a URL that looks like another release of the same thing.
@@ -122,16 +149,56 @@ impl Cache {
         read_record(&File::open(related.path()).ok()?)
     }
 
-    pub(super) fn store_record(&self, url: &Url, record: &Record) -> Result<()> {
-        let json = serde_json::to_vec(record).map_err(|error| Error::io(RECORDS, error.into()))?;
-        self.write(RECORDS, &record_name(url), &json)
+    /// Replaces the `known` record, but not a newer release that another process has put there.
+    /// It keeps what the record on disk says of the server's speed.
+    pub(super) fn store_record(
+        &self,
+        url: &Url,
+        record: &Record,
+        known: Option<&Record>,
+    ) -> Result<()> {
+        self.make_room(to_json(record)?.len() as u64)?;
+        self.change_record(url, |found| {
+            let serial = found.as_ref().and_then(Record::serial);
+            let is_overtaken = serial != known.and_then(Record::serial) && serial > record.serial();
+            let is_slow = found.is_some_and(|found| found.is_slow);
+            (!is_overtaken).then(|| Record {
+                is_slow,
+                ..record.clone()
+            })
+        })
+    }
+
+    /// Notes in the record of `url`, if it has one, whether its server is slow.
+    pub(super) fn note_speed(&self, url: &Url, is_slow: bool) -> Result<()> {
+        self.change_record(url, |found| Some(Record { is_slow, ..found? }))
+    }
+
+    fn change_record(
+        &self,
+        url: &Url,
+        change: impl FnOnce(Option<Record>) -> Option<Record>,
+    ) -> Result<()> {
+        let _locked = self.lock();
+        let found = self.record(url)?;
+        let Some(record) = change(found.clone()).filter(|it| Some(it) != found.as_ref()) else {
+            return Ok(());
+        };
+        let (name, json) = (record_name(url), to_json(&record)?);
+        match self.path(RECORDS, &name).filter(|_| found.is_some()) {
+            // A power cut must not take both this record and the one before it.
+            Some(path) => AtomicFile::with(&path, Access::Secret, &json)?.replace(),
+            None => self.write(RECORDS, &name, &json),
+        }
+    }
+
+    fn usable_root(&self) -> Result<&Path> {
+        self.root()
+            .ok_or_else(|| no_default_directory(Setting::CacheDir))
     }
 
     fn write(&self, folder: &str, name: &str, bytes: &[u8]) -> Result<()> {
-        let root = self
-            .root()
-            .ok_or_else(|| super::failure::homeless("--cache-dir"))?;
-        self.make_room(root, bytes.len() as u64)?;
+        let root = self.usable_root()?;
         let place = || {
             let mut file = tempfile::Builder::new()
                 .prefix(PARTIAL_PREFIX)
@@ -155,17 +222,13 @@ fn record_name(url: &Url) -> String {
 
 fn read_record(file: &File) -> Option<Record> {
     let mut json = Vec::new();
-    // The signed header is in hexadecimal, and the rest is small.
-    file.take(3 * MAX_HEADER_BYTES as u64)
+    // Its two signed headers are in hexadecimal, and the rest is small.
+    file.take(5 * MAX_HEADER_BYTES as u64)
         .read_to_end(&mut json)
         .ok()?;
     serde_json::from_slice(&json).ok()
 }
 
-/// Creates a folder, and any above it, for its owner alone.
-pub(super) fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+fn to_json(record: &Record) -> Result<Vec<u8>> {
+    serde_json::to_vec(record).map_err(|error| Error::io(RECORDS, error.into()))
 }

@@ -1,15 +1,15 @@
 //! Listing, bounding and emptying the cache.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use classvault::limits::network::ABANDONED_AFTER;
-use classvault::{Error, ErrorKind, Result};
+use classvault::{Error, ErrorKind, Result, Setting};
 
-use super::{BLOCKS, Cache, PARTIAL, PARTIAL_PREFIX, RECORDS, Record, Served, read_record};
+use super::{BLOCKS, Cache, PARTIAL, PARTIAL_PREFIX, RECORDS, Record, Stored, read_record};
 
 /// The folder is measured again after this fraction of its limit has been written.
 const MEASUREMENTS_PER_FILL: u64 = 16;
@@ -38,18 +38,48 @@ pub struct Usage {
     pub bytes: u64,
 }
 
-struct Stored {
-    path: PathBuf,
+/// What [`Cache::clean`] did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Cleaned {
+    /// What it removed.
+    pub removed: Usage,
+    /// What it left, because a running process uses it.
+    pub in_use: Usage,
+}
+
+pub(super) struct CacheFile {
+    pub path: PathBuf,
     size: u64,
     used: SystemTime,
 }
 
-impl Stored {
+impl CacheFile {
     fn record(&self) -> Option<Record> {
         read_record(&File::open(&self.path).ok()?)
     }
 
-    fn remove(&self) -> Result<()> {
+    fn name(&self) -> String {
+        self.path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    }
+
+    /// Whether it is one of these parts, or the record of a release that starts with one.
+    fn is_among(&self, leased: &HashSet<String>) -> bool {
+        let is_record =
+            !leased.is_empty() && self.path.parent().is_some_and(|it| it.ends_with(RECORDS));
+        let first_part = || self.record()?.parts().first().map(|it| hex::encode(it.0));
+        leased.contains(
+            &is_record
+                .then(first_part)
+                .flatten()
+                .unwrap_or_else(|| self.name()),
+        )
+    }
+
+    pub fn remove(&self) -> Result<()> {
         match fs::remove_file(&self.path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 Err(Error::io(&self.path, error))
@@ -62,32 +92,26 @@ impl Stored {
 impl Cache {
     /// The cached vaults and JARs, the most recently used first.
     pub fn list(&self) -> Result<Vec<CachedItem>> {
-        let describe = |stored: Stored| {
-            let record = stored
-                .record()
-                .filter(|record| record.served != Served::Nothing)?;
-            let (parts, signed_header) = (record.parts(), record.listed_signed_header());
-            let cached = parts
-                .iter()
-                .filter(|(digest, size)| self.has(digest, *size));
-            Some(CachedItem {
-                url: record.url,
-                vault: signed_header.map(|signed_header| {
-                    (
-                        signed_header.header().name.clone(),
-                        signed_header.header().serial,
-                    )
-                }),
-                size: parts.iter().map(|(_, size)| size).sum(),
-                cached: cached.map(|(_, size)| size).sum(),
-                used: stored.used,
-            })
-        };
-        let mut items: Vec<_> = self
-            .scan(&[RECORDS])?
-            .into_iter()
-            .filter_map(describe)
-            .collect();
+        let mut items = Vec::new();
+        for file in self.scan(&[RECORDS])? {
+            let Some((url, record)) = file.record().and_then(|it| Some((it.location()?, it)))
+            else {
+                continue;
+            };
+            for version in record.versions().filter(|it| it.served != Stored::Nothing) {
+                let (parts, vault) = (version.required_parts(&url), version.signed_header(&url));
+                let cached = parts
+                    .iter()
+                    .filter(|(digest, size)| self.has(digest, *size));
+                items.push(CachedItem {
+                    url: record.url.clone(),
+                    vault: vault.map(|it| (it.header().name.clone(), it.header().serial)),
+                    size: parts.iter().map(|(_, size)| size).sum(),
+                    cached: cached.map(|(_, size)| size).sum(),
+                    used: file.used,
+                });
+            }
+        }
         items.sort_by_key(|item| std::cmp::Reverse(item.used));
         Ok(items)
     }
@@ -97,37 +121,50 @@ impl Cache {
         Ok(usage(&self.scan(&[RECORDS, BLOCKS, PARTIAL])?))
     }
 
-    /// Removes its files and no others, and says how much that was.
-    pub fn clean(&self) -> Result<Usage> {
-        let all = self.scan(&[RECORDS, BLOCKS, PARTIAL])?;
-        all.iter().try_for_each(Stored::remove)?;
-        Ok(usage(&all))
+    /// Removes its files and no others, but for those of releases that are running.
+    pub fn clean(&self) -> Result<Cleaned> {
+        let locked = self.lock();
+        let leased = self.leased(locked.as_ref());
+        let all = self.scan(&[RECORDS, BLOCKS, PARTIAL])?.into_iter();
+        // A file that is being written belongs to a process with a lease.
+        let is_in_use = |file: &CacheFile| {
+            file.is_among(&leased) || !leased.is_empty() && file.name().starts_with(PARTIAL_PREFIX)
+        };
+        let (in_use, removed): (Vec<_>, Vec<_>) = all.partition(is_in_use);
+        removed.iter().try_for_each(CacheFile::remove)?;
+        Ok(Cleaned {
+            removed: usage(&removed),
+            in_use: usage(&in_use),
+        })
     }
 
     /// Makes sure that `size` more bytes stay within the limit.
-    pub(super) fn make_room(&self, root: &Path, size: u64) -> Result<()> {
-        if size > self.limit {
-            let cause = format_args!("may hold {} bytes, and {size} do not fit", self.limit);
-            return Err(Error::new(
+    pub(super) fn make_room(&self, size: u64) -> Result<()> {
+        let (root, mut allowance) = (self.usable_root()?, self.allowance.lock());
+        if *allowance < size && size <= self.limit {
+            let room = size.max(self.limit / MEASUREMENTS_PER_FILL);
+            let total = self.shrink_to(self.limit - room)?;
+            *allowance = room.min(self.limit.saturating_sub(total));
+        }
+        *allowance = allowance.checked_sub(size).ok_or_else(|| {
+            let cause = format_args!(
+                "the cache may hold {} bytes, and needs more for what is in use",
+                self.limit
+            );
+            Error::new(
                 ErrorKind::OverLimit,
                 root.display(),
                 cause,
-                "raise --cache-limit",
-            ));
-        }
-        let mut allowance = self.allowance.lock();
-        if *allowance < size {
-            let room = size.max(self.limit / MEASUREMENTS_PER_FILL);
-            self.shrink_to(root, self.limit - room)?;
-            *allowance = room;
-        }
-        *allowance -= size;
+                "raise its limit",
+            )
+            .with_setting(Setting::CacheLimit)
+        })?;
         Ok(())
     }
 
-    /// Removes the least recently used files. A block counts as used with any URL that needs it,
-    /// whether it was read or not, so that what stays is whole releases.
-    fn shrink_to(&self, root: &Path, target: u64) -> Result<()> {
+    /// Removes the least recently used files that are not in use, and gives the size of the rest.
+    /// A block counts as used with any URL that needs it, so that what stays is whole releases.
+    fn shrink_to(&self, target: u64) -> Result<u64> {
         for partial in self.scan(&[PARTIAL])? {
             if partial
                 .used
@@ -139,37 +176,35 @@ impl Cache {
         }
         let (mut files, records) = (self.scan(&[BLOCKS])?, self.scan(&[RECORDS])?);
         let mut total = usage(&files).bytes + usage(&records).bytes;
+        let locked = self.lock();
+        let leased = self.leased(locked.as_ref());
         if total <= target {
-            return Ok(());
+            return Ok(total);
         }
         let mut needed = HashMap::new();
-        for stored in &records {
-            for (digest, _) in stored.record().iter().flat_map(Record::parts) {
-                let path = root.join(BLOCKS).join(hex::encode(digest));
-                let used = needed.entry(path).or_insert(stored.used);
-                *used = stored.used.max(*used);
+        for file in &records {
+            for (digest, _) in file.record().iter().flat_map(Record::parts) {
+                let used = needed.entry(hex::encode(digest)).or_insert(file.used);
+                *used = file.used.max(*used);
             }
         }
         for block in &mut files {
-            block.used = needed
-                .get(&block.path)
-                .copied()
-                .unwrap_or(SystemTime::UNIX_EPOCH);
+            block.used = *needed.get(&block.name()).unwrap_or(&SystemTime::UNIX_EPOCH);
         }
         files.extend(records);
         files.sort_by_key(|file| file.used);
-        for file in files {
+        for file in files.iter().filter(|file| !file.is_among(&leased)) {
             if total <= target {
                 break;
             }
             file.remove()?;
             total -= file.size;
         }
-        Ok(())
+        Ok(total)
     }
 
     /// Only files with the names that the cache gives, since a user may point it at any folder.
-    fn scan(&self, folders: &[&str]) -> Result<Vec<Stored>> {
+    pub(super) fn scan(&self, folders: &[&str]) -> Result<Vec<CacheFile>> {
         let mut found = Vec::new();
         for folder in folders
             .iter()
@@ -187,7 +222,7 @@ impl Cache {
                     .metadata()
                     .ok()
                     .filter(|file| file.is_file() && (is_digest || is_partial))?;
-                Some(Stored {
+                Some(CacheFile {
                     path: entry.path(),
                     size: file.len(),
                     used: file.modified().ok()?,
@@ -198,7 +233,7 @@ impl Cache {
     }
 }
 
-fn usage(files: &[Stored]) -> Usage {
+fn usage(files: &[CacheFile]) -> Usage {
     Usage {
         files: files.len(),
         bytes: files.iter().map(|file| file.size).sum(),

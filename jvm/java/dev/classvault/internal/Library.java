@@ -1,7 +1,10 @@
 package dev.classvault.internal;
 
+import dev.classvault.ClassSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The public classes' calls into Rust. A host is known by its number and a plugin by its name. The
@@ -18,12 +21,13 @@ public final class Library {
      * Opens a loader's locations.
      *
      * @param settings the builder's settings
+     * @param sources its sources
      * @return the class path
      * @throws IOException if a location cannot be read
      */
-    public static Mounted openClassPath(Settings settings) throws IOException {
+    public static Mounted openClassPath(Json settings, Object[] sources) throws IOException {
         try {
-            return mount(settings.toArray(), HostContext.javaVersion());
+            return mount(settings.toString(), sources, HostContext.javaVersion());
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
@@ -44,7 +48,14 @@ public final class Library {
         }
     }
 
-    private static native Mounted mount(String[] settings, int release);
+    private static native Mounted mount(String settings, Object[] sources, int javaVersion);
+
+    /** Rust calls this for a source's location, followed by its paths. */
+    private static String[] describe(ClassSource source) {
+        List<String> texts = new ArrayList<>(source.paths());
+        texts.add(0, source.location().toString());
+        return texts.toArray(new String[0]);
+    }
 
     private static native String[] writeVault(String settings);
 
@@ -56,8 +67,7 @@ public final class Library {
      * @param listeners who hears its events, or null
      * @return its number
      */
-    public static native long newHost(
-            String[] settings, HostContext context, Object listeners);
+    public static native long newHost(String settings, HostContext context, Object listeners);
 
     /**
      * Loads all of some plugins, or none.
@@ -76,6 +86,16 @@ public final class Library {
      * @param location the one plugin's new URL, or null
      */
     public static native void reload(long host, String[] plugins, String location);
+
+    /**
+     * Loads or updates a plugin from a source.
+     *
+     * @param host the host
+     * @param replaced the name of the plugin to update, or null
+     * @param source the source
+     * @return the plugin's name
+     */
+    public static native String loadSource(long host, String replaced, ClassSource source);
 
     /**
      * Unloads a plugin.

@@ -85,6 +85,10 @@ public final class PackMojo extends AbstractMojo {
     /** More JARs, directories or vaults to pack, after the project's own. */
     @Parameter private List<File> inputs = Collections.emptyList();
 
+    /** A TOML file with the trust, keys and network settings that open the inputs. */
+    @Parameter(property = "classvault.config")
+    private File config;
+
     /** The certificates, truststores or policies that name the signers of inputs that are vaults. */
     @Parameter private List<File> trust = Collections.emptyList();
 
@@ -181,6 +185,9 @@ public final class PackMojo extends AbstractMojo {
             }
         }
         inputs.forEach(input -> packer.add(input.toPath()));
+        if (config != null) {
+            packer.config(config.toPath());
+        }
         trust.forEach(file -> packer.trust(file.toPath()));
         keys.forEach(file -> packer.key(file.toPath()));
     }

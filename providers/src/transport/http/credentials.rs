@@ -1,4 +1,4 @@
-//! Logins, each tied to the one origin that may see it.
+//! Credentials, each tied to the one origin that may see it.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -10,7 +10,7 @@ use reqwest::header::HeaderValue;
 use url::{Host, Origin};
 use zeroize::Zeroizing;
 
-use super::address::is_http;
+use super::is_http;
 
 /// Bearer tokens and passwords, by origin (scheme, host and port).
 #[derive(Debug, Clone, Default)]
@@ -41,7 +41,7 @@ impl Credentials {
             let named = Url::parse(first).ok().filter(is_http);
             let header = header(if named.is_some() { rest } else { line }).ok_or_else(|| {
                 refuse((
-                    "is not a login",
+                    "holds no credentials",
                     "write `bearer TOKEN` or `basic USER:PASSWORD`, after the server's URL or alone",
                 ))
             })?;
@@ -88,7 +88,7 @@ fn only_origin(locations: &[Url]) -> Result<Option<Origin>, Refusal> {
     };
     if remote.any(|other| other.origin() != first.origin()) {
         return Err((
-            "does not say which of several servers the login is for",
+            "does not say which of several servers the credentials are for",
             "start the line with that server's URL",
         ));
     }
@@ -99,7 +99,7 @@ fn only_origin(locations: &[Url]) -> Result<Option<Origin>, Refusal> {
     };
     if first.scheme() == "http" && !is_loopback {
         return Err((
-            "would send a login unencrypted",
+            "would send credentials unencrypted",
             "use https, or start the line with the server's http URL to allow it",
         ));
     }
@@ -115,7 +115,7 @@ mod tests {
     }
 
     #[test]
-    fn a_login_is_for_one_origin() {
+    fn credentials_are_for_one_origin() {
         let text = "# logins\r\n\r\nBEARER abc \r\nhttps://b.example\tbasic me:pass word\r\n";
         let logins = Credentials::parse(text, "f", &[url("https://a.example/x")]).unwrap();
         let sent = |to| logins.header_for(&url(to)).map(|h| h.to_str().unwrap());
@@ -129,8 +129,16 @@ mod tests {
     #[test]
     fn an_unclear_line_is_refused_without_being_quoted() {
         for (text, locations, cause) in [
-            ("hunter2", &["https://a.example"][..], "is not a login"),
-            ("basic hunter2", &["https://a.example"], "is not a login"),
+            (
+                "hunter2",
+                &["https://a.example"][..],
+                "holds no credentials",
+            ),
+            (
+                "basic hunter2",
+                &["https://a.example"],
+                "holds no credentials",
+            ),
             ("bearer hunter2", &["http://a.example"], "unencrypted"),
             (
                 "bearer hunter2",
