@@ -3,6 +3,7 @@
 mod commands;
 mod options;
 mod output;
+mod restart;
 mod secrets;
 
 use std::process::ExitCode;

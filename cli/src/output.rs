@@ -35,10 +35,14 @@ pub fn notice(line: impl Display) {
 pub fn report(error: &Error) {
     notice(error.worded(|setting| {
         Some(match setting {
-            Setting::JvmOption => "-J".to_owned(),
+            Setting::JvmOption if !is_pack() => "-J".to_owned(),
             _ => format!("--{}", setting.key()),
         })
     }));
+}
+
+fn is_pack() -> bool {
+    std::env::args_os().nth(1).is_some_and(|it| it == "pack")
 }
 
 /// A bar that counts bytes. It shows only on a terminal, and goes when it is dropped.

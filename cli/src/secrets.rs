@@ -27,7 +27,11 @@ pub const TRUSTSTORE_PASSWORD: Variable = Variable(TRUSTSTORE_PASSWORD_VARIABLE)
 /// The credentials for web servers.
 pub const CREDENTIALS: Variable = Variable("CLASSVAULT_CREDENTIALS");
 
-const ALL: [Variable; 5] = [
+/// No secret, but as little the application's business: this process has started over.
+pub const RESTARTED: Variable = Variable("CLASSVAULT_RESTARTED");
+
+const ALL: [Variable; 6] = [
+    RESTARTED,
     KEY,
     PASSPHRASE,
     TRUSTSTORE_PASSWORD,
@@ -49,6 +53,11 @@ pub fn take_from_environment() {
 /// Wipes them, for a command that goes on long after it has used them.
 pub fn forget() {
     taken().clear();
+}
+
+/// A copy of them all.
+pub fn variables() -> Vec<(&'static str, Secret)> {
+    taken().clone()
 }
 
 fn taken() -> impl DerefMut<Target = Vec<(&'static str, Secret)>> {

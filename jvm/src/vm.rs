@@ -2,7 +2,6 @@
 #![expect(unsafe_code, reason = "loads libjvm and calls its entry points")]
 
 use std::ffi::{CString, OsString, c_char, c_void};
-use std::path::PathBuf;
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -47,7 +46,7 @@ pub(crate) fn create(
     options: &[OsString],
     on_exit: extern "system" fn(sys::jint),
 ) -> Result<JavaVM> {
-    let path = library_path(home)?;
+    let path = home.jvm_library()?;
     let unusable = |error: libloading::Error| {
         Error::new(
             ErrorKind::Io,
@@ -122,7 +121,10 @@ fn leave_crashes_to_the_jvm() {
 
 /// Refuses OpenJ9, which keeps its system loader where the launcher cannot replace it.
 pub(crate) fn require_hotspot(home: &JavaHome) -> Result<()> {
-    if !library_folders(home).any(|folder| folder.join("j9vm").is_dir()) {
+    if !home
+        .library_folders()
+        .any(|folder| folder.join("j9vm").is_dir())
+    {
         return Ok(());
     }
     let cause = "is an OpenJ9 JVM, and applications start only on HotSpot";
@@ -165,41 +167,6 @@ pub(crate) fn boot_class<'local>(
     } else {
         Ok(class)
     }
-}
-
-fn library_folders(home: &JavaHome) -> impl Iterator<Item = PathBuf> {
-    // JDK 8 has a JRE inside it, and a folder for the processor.
-    let processor = if cfg!(target_arch = "x86_64") {
-        "amd64"
-    } else {
-        std::env::consts::ARCH
-    };
-    let folders = [
-        "lib".to_owned(),
-        format!("lib/{processor}"),
-        "bin".to_owned(),
-    ];
-    let runtimes = ["", "jre"].map(|runtime| home.path().join(runtime));
-    runtimes
-        .into_iter()
-        .flat_map(move |runtime| folders.clone().map(|folder| runtime.join(folder)))
-}
-
-fn library_path(home: &JavaHome) -> Result<PathBuf> {
-    let file = libloading::library_filename("jvm");
-    library_folders(home)
-        .map(|folder| folder.join("server").join(&file))
-        .find(|path| path.is_file())
-        .ok_or_else(|| {
-            let cause = format!("has no JVM: there is no server/{}", file.display());
-            Error::new(
-                ErrorKind::Io,
-                home.path().display(),
-                cause,
-                "name a JDK or JRE, or set JAVA_HOME to one",
-            )
-            .with_setting(Setting::JavaHome)
-        })
 }
 
 #[cfg(unix)]

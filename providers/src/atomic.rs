@@ -13,6 +13,8 @@ use tempfile::{PathPersistError, TempPath};
 pub enum Access {
     /// Whoever the umask allows.
     Shared,
+    /// The same, and they may run it.
+    Program,
     /// The owner alone.
     Secret,
 }
@@ -35,6 +37,7 @@ impl AtomicFile {
             &mut options,
             match access {
                 Access::Shared => 0o666,
+                Access::Program => 0o777,
                 Access::Secret => 0o600,
             },
         );

@@ -13,6 +13,7 @@ pub mod keys;
 pub mod location;
 pub mod memory;
 pub mod open;
+mod os;
 pub mod pack;
 pub mod profile;
 pub mod remote;

@@ -72,3 +72,6 @@ pub const BACKGROUND_BACK_OFF: Duration = Duration::from_secs(30);
 
 /// Queries of one URL that are remembered as having served one vault name. More are one-time tokens.
 pub const MAX_REMEMBERED_QUERIES: usize = 32;
+
+/// How long an unpacked Java runtime that nobody starts stays, once another is unpacked.
+pub const RUNTIME_KEPT_FOR: Duration = Duration::from_secs(2_592_000);

@@ -8,5 +8,6 @@ mod launcher;
 mod libraries;
 mod process;
 mod resources;
+mod runtimes;
 mod secrecy;
 mod support;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use classvault_test_support::{Run, Sandbox, project};
+use classvault_test_support::{Run, Sandbox, jlink_image, project};
 
 use crate::fixture::{LIBRARY, example_key, manual, scratch};
 use crate::host::Host;
@@ -22,6 +22,15 @@ public class Shout implements api.Greeter, dev.classvault.Lifecycle {
 fn from_manual(element: &str) -> String {
     let mut blocks = manual("xml").into_iter();
     blocks.find(|block| block.starts_with(element)).unwrap()
+}
+
+/// The start of a configuration that has a say in the JVM, which a plugin's host ignores.
+fn jvm_settings() -> String {
+    format!(
+        "<configuration><runtimes><runtime>{}</runtime></runtimes><minJavaVersion>11</minJavaVersion>\
+         <jvmOptions><jvmOption>-XX:+PrintCommandLineFlags</jvmOption></jvmOptions>",
+        jlink_image("java.base").display()
+    )
 }
 
 /// Maven with a repository of its own, so that the user's never gets a test build.
@@ -74,7 +83,7 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
          <dependencies>{provided}<dependency><groupId>org.apache.commons</groupId>\
          <artifactId>commons-lang3</artifactId><version>3.17.0</version></dependency></dependencies>\
          <build><plugins>{}</plugins></build></project>",
-        from_manual("<plugin>")
+        from_manual("<plugin>").replacen("<configuration>", &jvm_settings(), 1)
     );
     sandbox.write("pom.xml", pom);
     sandbox.write("src/main/java/shout/Shout.java", SOURCE);
@@ -102,6 +111,12 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
     let listing = sandbox.open("inspect", "target/shout-1.2.vault").succeeds();
     assert!(listing.contains("commons-lang3-3.17.0.jar"), "{listing}");
     assert!(!listing.contains("classvault-0"), "{listing}");
+    assert!(listing.contains("runtime-"), "{listing}");
+    let mut run = sandbox.open("run", "target/shout-1.2.vault --main shout.Shout");
+    assert!(run.outcome().stdout.contains("-XX:+PrintCommandLineFlags"));
+    let mut older = sandbox.open("run", "target/shout-1.2.vault --java-home java-9");
+    sandbox.write("java-9/release", "JAVA_VERSION=\"9\"");
+    older.fails(2, "needs Java 11");
     let mut host = Host::start(&sandbox, "");
     host.says("load target/shout-1.2.vault", "shout");
     host.says("greet", "Packed");

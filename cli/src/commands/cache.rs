@@ -1,7 +1,7 @@
 use classvault::Result;
 use classvault::text::Printable;
 use classvault_providers::config::{Config, Secrets};
-use classvault_providers::remote::{self, CachedItem, RemoteOptions, Usage};
+use classvault_providers::remote::{self, CachedItem, CachedRuntime, RemoteOptions, Usage};
 use indicatif::HumanBytes;
 
 use crate::options::network::CacheDir;
@@ -19,9 +19,9 @@ pub struct Cache {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show the cached vaults and JARs, the most recently used first
+    /// Show the cached vaults, JARs and Java runtimes, the most recently used first
     List,
-    /// Remove every download that no process is using. Seen releases stay remembered
+    /// Remove every download and Java runtime that no process is using. Seen releases stay remembered
     Clean,
 }
 
@@ -49,6 +49,9 @@ impl Cache {
                     .list()?
                     .iter()
                     .try_for_each(|item| print(Printable(&row(item))))?;
+                for runtime in cache.runtimes()? {
+                    print(Printable(&runtime_row(&runtime)))?;
+                }
                 format!("{folder}: {}", amount(cache.usage()?))
             }
             Action::Clean => {
@@ -76,4 +79,14 @@ fn row(item: &CachedItem) -> String {
         cached => format!("{}% cached", cached * 100 / item.size),
     };
     format!("{}  {what}, {}, {share}", item.url, HumanBytes(item.size))
+}
+
+fn runtime_row(runtime: &CachedRuntime) -> String {
+    let version = runtime.java_version.map(|it| format!("Java {it} runtime"));
+    format!(
+        "{}  {}, {}",
+        runtime.folder.display(),
+        version.as_deref().unwrap_or("part of a Java runtime"),
+        HumanBytes(runtime.usage.bytes)
+    )
 }

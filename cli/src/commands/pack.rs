@@ -56,6 +56,18 @@ pub struct Pack {
     #[arg(long, value_name = "CLASS")]
     main: Option<String>,
 
+    /// A JRE or jlink image to run it in, so that clients need no Java; one for each platform
+    #[arg(long, value_name = "DIR")]
+    runtime: Vec<PathBuf>,
+
+    /// An option for the JVM that runs it, such as --jvm-option -Xmx1g
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    jvm_option: Vec<String>,
+
+    /// The lowest Java version that runs it, such as 17
+    #[arg(long, value_name = "N")]
+    min_java_version: Option<u32>,
+
     /// The public name, the same in all releases [default: the first input's, without its version]
     #[arg(long)]
     name: Option<String>,
@@ -92,6 +104,9 @@ impl Pack {
             passphrase_file: access.passphrase_file.take(),
             no_encrypt: self.no_encrypt,
             main: self.main,
+            runtime: self.runtime,
+            jvm_option: self.jvm_option,
+            min_java_version: self.min_java_version,
             name: self.name,
             serial: self.serial,
             expires: self.expires,

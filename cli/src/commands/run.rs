@@ -10,7 +10,7 @@ use classvault_providers::location::local_path;
 
 use crate::options::{Access, opener};
 use crate::output::notice;
-use crate::secrets;
+use crate::{restart, secrets};
 
 const ARGUMENTS_TIP: &str = "the application's arguments go after --";
 
@@ -45,7 +45,7 @@ pub struct Run {
     #[arg(short = 'J', value_name = "OPTION", allow_hyphen_values = true)]
     jvm_option: Vec<OsString>,
 
-    /// The JDK or JRE [default: JAVA_HOME, or that of the java on PATH]
+    /// The JDK or JRE [default: the vault's own, JAVA_HOME, or that of the java on PATH]
     #[arg(long, value_name = "DIR")]
     java_home: Option<PathBuf>,
 
@@ -90,9 +90,13 @@ impl Run {
             .try_for_each(refuse_stray_argument)?;
 
         let opener = opener(&config)?;
+        let restart = restart::prepare(&config);
         secrets::forget();
         let remote = opener.remote.clone();
         let mut launcher = Launcher::new(config, opener);
+        if let Some(restart) = restart {
+            launcher = launcher.restart_with(restart);
+        }
         if self.stats {
             launcher = launcher.on_exit(move |stats| print_stats(stats, remote.bytes_fetched()));
         }

@@ -2,6 +2,7 @@
 
 mod application;
 mod argfiles;
+mod boot;
 mod java_command;
 mod jvmti_agent;
 mod main_method;
@@ -12,7 +13,7 @@ mod system_loader;
 use std::sync::Arc;
 
 use classvault::text::redacted;
-use classvault::{ClassSource, Result, Stats, Url};
+use classvault::{ClassSource, Error, Result, Stats, Url};
 use classvault_providers::config::Config;
 use classvault_providers::jdk::JavaHome;
 use classvault_providers::open::{Deployment, Opened, Opener};
@@ -20,6 +21,7 @@ use classvault_providers::profile::Recorder;
 use pollster::block_on;
 
 use application::Application;
+use boot::HeaderWatch;
 use java_command::{ExitHook, JavaCommand};
 
 /// Runs an application in a JVM that it starts in this process, as `classvault run` does. A process
@@ -40,6 +42,7 @@ pub struct Launcher {
     opener: Opener,
     sources: Vec<Arc<dyn ClassSource>>,
     on_exit: Option<ExitHook>,
+    restart: Option<Box<dyn FnOnce() -> Error>>,
 }
 
 impl Launcher {
@@ -50,6 +53,7 @@ impl Launcher {
             opener,
             sources: Vec::new(),
             on_exit: None,
+            restart: None,
         }
     }
 
@@ -66,6 +70,14 @@ impl Launcher {
         self
     }
 
+    /// Sets how the process starts over, which returns only if it fails. The JVM then boots before
+    /// the server has answered, if the cached release has no say in that. `restart` is called if an
+    /// update turns out to have one.
+    pub fn restart_with(mut self, restart: impl FnOnce() -> Error + 'static) -> Self {
+        self.restart = Some(Box::new(restart));
+        self
+    }
+
     /// Opens the application while the JVM boots, runs `main` and waits for the application to end.
     /// Gives `java`'s exit code, unless `System.exit` ends the process first.
     ///
@@ -77,6 +89,7 @@ impl Launcher {
             opener,
             sources,
             on_exit,
+            restart,
         } = self;
         let (locations, class_path) = (config.location_urls()?, config.class_path_urls()?);
         let profile = config
@@ -85,16 +98,39 @@ impl Launcher {
             .map(|path| (Recorder::default(), path));
         let recorder = profile.as_ref().map(|(recorder, _)| recorder.clone());
         let remote = opener.remote.clone();
+        let may_decrypt = perf_data::may_decrypt(&opener.keys, &locations);
+        let title = config.main.clone().or(locations.first().map(redacted));
+        let (first, watch) = (locations.first(), HeaderWatch::default());
+        let has_say = first.map_or(Some(false), |it| block_on(opener.may_affect_boot(it)));
+        let is_local = first.is_none_or(|it| it.scheme() == "file");
+        // The opener goes with this, and so the reader keys are wiped before `main` runs.
+        let mut opening = Box::pin(deploy(opener, locations, sources, class_path, &watch));
+        let opened = match has_say {
+            Some(true) => Some(block_on(&mut opening)),
+            Some(false) if is_local || restart.is_some() => None,
+            _ => block_on(watch.run(opening.as_mut())),
+        };
+        let (opened, installed) = match opened {
+            Some(opened) => (Some(opened?), None),
+            None => match JavaHome::find(config.java_home.as_deref()) {
+                Ok(installed) => (None, Some(installed)),
+                // An update may bring a runtime.
+                Err(_) if !is_local => (Some(block_on(&mut opening)?), None),
+                Err(error) => return Err(error),
+            },
+        };
+        let vault = opened.as_ref().and_then(boot::deciding_vault);
+        let java_home = installed.map_or_else(|| boot::java_home(&config, vault, &remote), Ok)?;
+        if let Some(deployment) = &opened {
+            boot::check_java_version(deployment, &java_home)?;
+        }
+        let downloads = remote.clone();
         let command = JavaCommand {
-            java_home: JavaHome::find(config.java_home.as_deref())?,
-            options: std::mem::take(&mut config.jvm_option),
+            java_home: java_home.clone(),
+            options: boot::jvm_options(vault, &config.jvm_option),
             arguments: std::mem::take(&mut config.args),
-            title: config
-                .main
-                .clone()
-                .or(locations.first().map(redacted))
-                .unwrap_or_default(),
-            may_decrypt: perf_data::may_decrypt(&opener.keys, &locations),
+            title: title.unwrap_or_default(),
+            may_decrypt,
             on_exit: Some(Box::new(move |stats| {
                 remote.finish();
                 if let Some(Err(error)) = profile.map(|(recorder, path)| recorder.save(&path)) {
@@ -105,10 +141,15 @@ impl Launcher {
                 }
             })),
         };
-        // The opener goes with the closure, and so the reader keys are wiped before `main` runs.
         let main_class = { config }.main;
         command.run(move || {
-            let mut deployment = block_on(deploy(&opener, &locations, sources, class_path))?;
+            let has_waited = opened.is_some();
+            let mut deployment = opened.map_or_else(|| block_on(opening), Ok)?;
+            if let Some(vault) = boot::deciding_vault(&deployment).filter(|_| !has_waited) {
+                downloads.finish();
+                return Err(restart.map_or_else(|| boot::booted_too_early(vault), |it| it()));
+            }
+            boot::check_java_version(&deployment, &java_home)?;
             if let Some(recorder) = recorder {
                 for root in deployment.parts.iter_mut().flat_map(|it| &mut it.roots) {
                     *root = recorder.watch(root.clone());
@@ -123,12 +164,18 @@ impl Launcher {
 }
 
 async fn deploy(
-    opener: &Opener,
-    locations: &[Url],
+    opener: Opener,
+    locations: Vec<Url>,
     sources: Vec<Arc<dyn ClassSource>>,
     class_path: Vec<Url>,
+    watch: &HeaderWatch,
 ) -> Result<Deployment> {
-    let mut deployment = opener.deploy(locations).await?;
+    let mut deployment = Deployment::default();
+    if let Some((first, others)) = locations.split_first() {
+        let (first, _) = opener.poll_watched(first, |it| watch.see(it)).await?;
+        deployment = opener.deploy(others).await?;
+        deployment.parts.insert(0, first);
+    }
     for source in sources {
         deployment.parts.push(Opened::of_source(source).await?);
     }

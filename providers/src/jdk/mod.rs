@@ -3,6 +3,7 @@
 mod home;
 mod image;
 mod image_file;
+mod library;
 mod loaders;
 
 pub use home::JavaHome;

@@ -1,6 +1,7 @@
 //! From locations to class path roots, under the trust rules.
 
 mod archives;
+mod boot;
 mod deployment;
 mod elements;
 mod fetch;

@@ -43,8 +43,20 @@ impl Opener {
 
     /// As [`open`](Self::open), and says whether it is a cached copy that no server confirmed.
     pub async fn poll(&self, location: &Url) -> Result<(Opened, Freshness)> {
-        let began = Instant::now();
-        let admit = |artifact| self.admit(location, artifact, self.rules());
+        self.poll_watched(location, |_| async {}).await
+    }
+
+    /// As [`poll`](Self::poll). `watch` sees what was fetched, before any key or block is used.
+    pub async fn poll_watched<F: Future<Output = ()>>(
+        &self,
+        location: &Url,
+        watch: impl Fn(&Artifact) -> F,
+    ) -> Result<(Opened, Freshness)> {
+        let (began, watch) = (Instant::now(), &watch);
+        let admit = |artifact| async move {
+            watch(&artifact).await;
+            self.admit(location, artifact, self.rules()).await
+        };
         let polled = self.fetch(location, Purpose::Start, admit).await?;
         log::debug!(
             "{}: opened {} in {:.1?}",

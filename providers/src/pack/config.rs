@@ -39,6 +39,12 @@ pub struct PackConfig {
     pub no_encrypt: bool,
     /// The class that `run` starts, which a member must hold.
     pub main: Option<String>,
+    /// JREs or jlink images to run it in, one for each platform.
+    pub runtime: Vec<PathBuf>,
+    /// Options for the JVM that runs it.
+    pub jvm_option: Vec<String>,
+    /// The lowest Java version that runs it, such as 17.
+    pub min_java_version: Option<u32>,
     /// The public name.
     pub name: Option<String>,
     /// The number of this release.

@@ -2,6 +2,7 @@
 
 mod config;
 mod inputs;
+mod launch;
 mod name;
 mod serial;
 
@@ -86,11 +87,12 @@ pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport
         .iter()
         .map(location::parse)
         .collect::<Result<_>>()?;
-    let inputs = block_on(Inputs::open(&opener, &locations, identity.certificate()))?;
+    let mut inputs = block_on(Inputs::open(&opener, &locations, identity.certificate()))?;
     let readers = config.readers(passphrase, inputs.has_vault())?;
     if locations.is_empty() {
         return Err(usage(output, "has no inputs", "add a JAR or a directory"));
     }
+    launch::add_runtimes(config, &mut inputs.members)?;
     let secrets = config
         .secret_files()
         .chain(context.secret_files.iter().copied());
@@ -138,6 +140,7 @@ fn writer<'a>(
     if let Some(path) = &config.profile {
         writer.profile = profile::read(path)?;
     }
+    launch::set_jvm(config, &mut writer.launch)?;
     writer.main_class = match &config.main {
         Some(name) => Some(held_class(name, inputs)?),
         None => inputs.main_class(),

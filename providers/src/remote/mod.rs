@@ -12,6 +12,7 @@ mod outage;
 mod reading;
 mod retry;
 mod rollback;
+mod runtimes;
 mod threads;
 mod transfer;
 mod uncached;
@@ -28,6 +29,7 @@ use tokio::sync::oneshot;
 
 pub use cache::{Cache, CachedItem, Cleaned, Usage};
 pub use options::{FetchMode, Notify, Progress, RemoteOptions};
+pub use runtimes::{CachedRuntime, Runtime};
 pub use uncached::Fetcher;
 pub(crate) use uncached::Uncached;
 pub(crate) use update::Update;
@@ -130,6 +132,13 @@ impl Remote {
     /// Why something that was downloaded is not in the cache.
     pub fn cache_failure(&self) -> Option<Error> {
         self.context().cache_failure.get().cloned()
+    }
+
+    /// Whether a cached release of `url` has a say in the JVM's boot. None if none is cached.
+    pub(crate) fn cached_affects_boot(&self, url: &Url) -> Option<bool> {
+        let record = self.context().cache.record(url).ok()??;
+        let mut vaults = record.versions().filter_map(|it| it.signed_header(url));
+        Some(vaults.any(|vault| vault.header().affects_boot))
     }
 
     pub(crate) fn has_transport(&self, url: &Url) -> Result<()> {

@@ -57,7 +57,9 @@ impl ChunkWriter<'_> {
         for run in runs {
             match run {
                 Run::Chunk(entries) => submit(Job::Entries(entries))?,
-                Run::Large(entry) => self.cut(*entry, |piece| submit(Job::Piece(piece)))?,
+                Run::Large(entry, cuts) => {
+                    self.cut(*entry, cuts, |piece| submit(Job::Piece(piece)))?
+                }
             }
         }
         flush(&mut batch)
@@ -92,19 +94,24 @@ impl ChunkWriter<'_> {
         })
     }
 
-    /// Reads a large entry as pieces of the full chunk size, and a last one.
-    fn cut(&self, entry: EntryId, mut accept: impl FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        const FULL: usize = MAX_CHUNK as usize;
-        let mut piece = Vec::with_capacity(FULL);
+    /// Reads a large entry as the pieces between `cuts`.
+    fn cut(
+        &self,
+        entry: EntryId,
+        cuts: &[u64],
+        mut accept: impl FnMut(Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let empty = || Vec::with_capacity(MAX_CHUNK as usize);
+        let (mut piece, mut position, mut cuts) = (empty(), 0, cuts.iter().peekable());
         self.read(entry, |mut bytes| {
-            while !bytes.is_empty() {
-                if piece.len() == FULL {
-                    accept(std::mem::replace(&mut piece, Vec::with_capacity(FULL)))?;
-                }
-                let (now, later) = bytes.split_at(bytes.len().min(FULL - piece.len()));
+            while let Some(cut) = cuts.next_if(|cut| **cut <= position + bytes.len() as u64) {
+                let (now, later) = bytes.split_at((cut - position) as usize);
                 piece.extend_from_slice(now);
-                bytes = later;
+                accept(std::mem::replace(&mut piece, empty()))?;
+                (position, bytes) = (*cut, later);
             }
+            piece.extend_from_slice(bytes);
+            position += bytes.len() as u64;
             Ok(())
         })?;
         accept(piece)

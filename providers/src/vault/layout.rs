@@ -4,10 +4,11 @@ use foldhash::HashMap;
 
 use super::OptionalChunks;
 use super::cipher::BoundarySecret;
+use super::cuts::Cuts;
 use super::index::Listing;
 
 /// Below this, compression suffers and the header grows.
-const MIN_CHUNK: u64 = 64 << 10;
+pub(super) const MIN_CHUNK: u64 = 64 << 10;
 /// Above this, reading one class decodes too much else. Larger entries are cut at this size.
 pub(super) const MAX_CHUNK: u64 = 256 << 10;
 /// How far past the minimum a chunk ends, on average.
@@ -20,8 +21,8 @@ pub(super) type EntryId = (usize, usize);
 pub(super) enum Run {
     /// One chunk of whole entries.
     Chunk(Vec<EntryId>),
-    /// One entry that fills several chunks.
-    Large(EntryId),
+    /// One entry that fills several chunks, and the positions at which it is cut.
+    Large(EntryId, Vec<u64>),
 }
 
 pub(super) struct Layout {
@@ -36,6 +37,7 @@ pub(super) fn lay_out(
     listing: &mut Listing,
     profile: &[String],
     boundaries: &BoundarySecret,
+    cuts: Cuts,
 ) -> Layout {
     // Reversed, so that a path's first mention stands.
     let ranks: HashMap<&str, usize> = profile
@@ -58,6 +60,7 @@ pub(super) fn lay_out(
     let mut packer = Packer {
         listing,
         boundaries,
+        cuts,
         runs: Vec::new(),
         open: Vec::new(),
         end: 0,
@@ -90,6 +93,7 @@ pub(super) fn lay_out(
 struct Packer<'a> {
     listing: &'a mut Listing,
     boundaries: &'a BoundarySecret,
+    cuts: Cuts,
     runs: Vec<Run>,
     open: Vec<EntryId>,
     end: u64,
@@ -116,11 +120,11 @@ impl Packer<'_> {
         self.listing.members[m].entries[e].start = start;
         self.end += size;
         if size > MAX_CHUNK {
-            self.listing
-                .chunk_ends
-                .extend((start + MAX_CHUNK..self.end).step_by(MAX_CHUNK as usize));
-            self.listing.chunk_ends.push(self.end);
-            self.runs.push(Run::Large(id));
+            let evenly = || (MAX_CHUNK..size).step_by(MAX_CHUNK as usize).collect();
+            let cuts = self.cuts.remove(&id).unwrap_or_else(evenly);
+            let ends = cuts.iter().chain([&size]).map(|cut| start + cut);
+            self.listing.chunk_ends.extend(ends);
+            self.runs.push(Run::Large(id, cuts));
         } else if size > 0 {
             self.open.push(id);
             if self.open_size() >= MIN_CHUNK && self.is_boundary(id) {

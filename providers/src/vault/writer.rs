@@ -11,6 +11,7 @@ use zeroize::Zeroizing;
 
 use super::chunk_writer::ChunkWriter;
 use super::cipher::{BoundarySecret, ChunkSecret, IndexKey, SealingKey, TAG_BYTES};
+use super::cuts::find_cuts;
 use super::header::{Format, Prologue, is_plain_name};
 use super::index::Listing;
 use super::index_writer::{check_size, listing_part};
@@ -104,7 +105,8 @@ impl<'a> VaultWriter<'a> {
         members.sort_by_key(|member| member.placement.role != Role::ClassPath);
         let mut listing = self.list(&members)?;
         let entries = check_size(&listing).map_err(over_limit)?;
-        let layout = lay_out(&mut listing, &self.profile, &boundaries);
+        let cuts = pollster::block_on(find_cuts(&members, &listing, &boundaries))?;
+        let layout = lay_out(&mut listing, &self.profile, &boundaries, cuts);
         let chunks = listing.chunk_ends.len();
         let listing_part = listing_part(&listing).map_err(over_limit)?;
 

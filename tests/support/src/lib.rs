@@ -58,3 +58,14 @@ pub fn cached(key: &str, fill: impl FnOnce(&Path)) -> PathBuf {
 pub fn class_path<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> std::ffi::OsString {
     std::env::join_paths(paths.into_iter().map(|path| path.as_ref().to_owned())).unwrap()
 }
+
+/// A runtime with one module and those that it needs, linked from the standard JDK.
+pub fn jlink_image(module: &str) -> PathBuf {
+    let jdk = Jdk::standard();
+    let link = |folder: &Path| {
+        let mut jlink = jdk.tool("jlink");
+        jlink.args(["--add-modules", module, "--output"]);
+        jlink.arg(folder.join("image")).succeeds();
+    };
+    cached(&format!("jlink-{}-{module}", jdk.release), link).join("image")
+}

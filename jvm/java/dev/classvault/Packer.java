@@ -167,6 +167,39 @@ public final class Packer {
     }
 
     /**
+     * Adds a Java runtime, so that clients on its platform need no Java of their own.
+     *
+     * @param folder a JRE or jlink image, at most one for each platform
+     * @return this packer
+     */
+    public Packer runtime(Path folder) {
+        pack.add("runtime", folder);
+        return this;
+    }
+
+    /**
+     * Appends an option for the JVM that runs the application.
+     *
+     * @param option an option such as {@code -Xmx1g}
+     * @return this packer
+     */
+    public Packer jvmOption(String option) {
+        pack.add("jvm-option", option);
+        return this;
+    }
+
+    /**
+     * Sets the lowest Java version that runs the application.
+     *
+     * @param version a feature release, such as 17
+     * @return this packer
+     */
+    public Packer minJavaVersion(int version) {
+        pack.put("min-java-version", version);
+        return this;
+    }
+
+    /**
      * Sets the number of this release. The default is the time in milliseconds.
      *
      * @param serial a number higher than the last release's

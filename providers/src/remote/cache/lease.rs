@@ -44,13 +44,13 @@ impl Cache {
     }
 
     /// Keeps other processes from taking leases and changing records.
-    pub(super) fn lock(&self) -> Option<Lease> {
+    pub(in crate::remote) fn lock(&self) -> Option<Lease> {
         let folder = Lease(open(&self.root()?.join(LOCK))?);
         folder.0.lock().ok().map(|()| folder)
     }
 
     /// The file names of all parts that are in use. It removes the leases that have ended.
-    pub(super) fn leased(&self, _locked: Option<&Lease>) -> HashSet<String> {
+    pub(in crate::remote) fn leased(&self, _locked: Option<&Lease>) -> HashSet<String> {
         let mut names = HashSet::new();
         for lease in self.scan(&[LEASES]).unwrap_or_default() {
             let is_held =

@@ -38,8 +38,15 @@ pub struct Usage {
     pub bytes: u64,
 }
 
+impl std::ops::AddAssign for Usage {
+    fn add_assign(&mut self, more: Self) {
+        self.files += more.files;
+        self.bytes += more.bytes;
+    }
+}
+
 /// What [`Cache::clean`] did.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cleaned {
     /// What it removed.
     pub removed: Usage,
@@ -116,13 +123,16 @@ impl Cache {
         Ok(items)
     }
 
-    /// What it takes up, with the blocks of releases that have been replaced.
+    /// What it takes up, with the blocks of releases that have been replaced, and the runtimes.
     pub fn usage(&self) -> Result<Usage> {
-        Ok(usage(&self.scan(&[RECORDS, BLOCKS, PARTIAL])?))
+        let mut total = usage(&self.scan(&[RECORDS, BLOCKS, PARTIAL])?);
+        self.runtimes()?.iter().for_each(|it| total += it.usage);
+        Ok(total)
     }
 
     /// Removes its files and no others, but for those of releases that are running.
     pub fn clean(&self) -> Result<Cleaned> {
+        let mut cleaned = self.remove_runtimes(|_| true)?;
         let locked = self.lock();
         let leased = self.leased(locked.as_ref());
         let all = self.scan(&[RECORDS, BLOCKS, PARTIAL])?.into_iter();
@@ -132,10 +142,9 @@ impl Cache {
         };
         let (in_use, removed): (Vec<_>, Vec<_>) = all.partition(is_in_use);
         removed.iter().try_for_each(CacheFile::remove)?;
-        Ok(Cleaned {
-            removed: usage(&removed),
-            in_use: usage(&in_use),
-        })
+        cleaned.removed += usage(&removed);
+        cleaned.in_use += usage(&in_use);
+        Ok(cleaned)
     }
 
     /// Makes sure that `size` more bytes stay within the limit.

@@ -102,6 +102,15 @@ public final class PackMojo extends AbstractMojo {
     /** The class that {@code classvault run} starts, if not the JAR's {@code Main-Class}. */
     @Parameter private String mainClass;
 
+    /** JREs or jlink images to run the application in, one for each platform. */
+    @Parameter private List<File> runtimes = Collections.emptyList();
+
+    /** Options for the JVM that runs the application. */
+    @Parameter private List<String> jvmOptions = Collections.emptyList();
+
+    /** The lowest Java version that runs the application, such as 17. */
+    @Parameter private Integer minJavaVersion;
+
     /** The number of this release. The default is the time in milliseconds. */
     @Parameter(property = "classvault.serial")
     private Long serial;
@@ -141,6 +150,11 @@ public final class PackMojo extends AbstractMojo {
         Packer packer = new Packer().name(name).mainClass(mainClass).onNotice(getLog()::warn);
         addInputs(packer);
         addKeys(packer);
+        runtimes.forEach(folder -> packer.runtime(folder.toPath()));
+        jvmOptions.forEach(packer::jvmOption);
+        if (minJavaVersion != null) {
+            packer.minJavaVersion(minJavaVersion);
+        }
         if (serial != null) {
             packer.serial(serial);
         }
