@@ -3,6 +3,9 @@
 //! [`open::Opener`] turns a path or URL into class path roots under the trust rules. Below it,
 //! a [`transport`] moves bytes and a container ([`jar`], [`vault`]) reads them.
 
+// Built-in providers name the crate as any other would, and the tests compile them outside it.
+extern crate self as classvault_providers;
+
 pub mod atomic;
 pub mod config;
 pub mod directory;
@@ -11,6 +14,7 @@ pub mod jar;
 pub mod jdk;
 pub mod keys;
 pub mod location;
+pub mod maven;
 pub mod memory;
 pub mod open;
 mod os;

@@ -28,7 +28,7 @@ pub const DEFAULT_FALLBACK_TIMEOUT: Duration = Duration::from_secs(2);
 pub const DEFAULT_OUTAGE_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The longest that any of these waits may be set to.
-pub const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+pub const MAX_TIMEOUT: Duration = Duration::from_secs(86_400);
 
 /// The longest pause between such a read's attempts.
 pub const MAX_OUTAGE_PAUSE: Duration = Duration::from_secs(5);
@@ -48,6 +48,9 @@ pub const MAX_RESTARTS: u32 = 3;
 
 /// A remote JAR, which is held in memory. Larger applications stream from a vault.
 pub const MAX_REMOTE_JAR_BYTES: u64 = 256 << 20;
+
+/// A `maven-metadata.xml`: a hundred thousand versions.
+pub const MAX_MAVEN_METADATA_BYTES: u64 = 4 << 20;
 
 /// A file that is copied to disk to be verified, so that an endless reply ends.
 pub const MAX_SNAPSHOT_BYTES: u64 = 64 << 30;

@@ -91,11 +91,13 @@ fn words_in_the_order_of_the_java_command_are_told_where_they_go() {
     sandbox
         .open("run", "--class-path app.jar app.Main")
         .fails(4, "a class to start goes after --main");
-    for option in ["-Xmx1g", "-Dname=value", "--add-opens", "--verbose"] {
+    for option in ["-Xmx1g", "-Dname=value", "--add-opens", "--debug"] {
         let outcome = sandbox.open("run", "app.vault").arg(option).outcome();
         let tips = ["for the JVM goes after -J", after_dashes];
         let has_tips = tips.iter().all(|tip| outcome.stderr.contains(tip));
         assert!(has_tips && outcome.code == Some(2), "{}", outcome.stderr);
+        let [jvms, applications] = tips.map(|tip| outcome.stderr.find(tip));
+        assert_eq!(applications < jvms, option == "--debug");
     }
 }
 

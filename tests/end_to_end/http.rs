@@ -65,7 +65,10 @@ async fn a_server_cannot_change_cut_or_extend_a_vault() {
     ] {
         let sandbox = Sandbox::default();
         let (_server, mut run) = run_from(&sandbox, bytes).await;
-        run.fails(3, message);
+        // A read that fails once the release has started is reported before it ends `main`.
+        let outcome = run.outcome();
+        let is_named = outcome.stderr.lines().all(|line| line.contains(message));
+        assert!(outcome.code == Some(3) && is_named, "{}", outcome.stderr);
     }
 }
 

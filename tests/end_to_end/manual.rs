@@ -118,8 +118,25 @@ fn network_delivery() {
     let mut pack = sandbox.classvault(&format!("pack app.jar -o app.vault {keys}"));
     pack.succeeds();
     let output = follow("docs/network.md", &sandbox);
-    assert_eq!(greetings(&output), ["world"; 2]);
+    assert_eq!(greetings(&output), ["world"; 3]);
     assert!(output.contains("/app.vault  vault app, serial"), "{output}");
+}
+
+#[test]
+fn a_configuration_file() {
+    let sandbox = with_application();
+    let keys = "--sign-key signer.key --sign-cert signer.crt --reader reader.pub";
+    sandbox
+        .classvault(&format!("pack app.jar -o app.vault {keys}"))
+        .succeeds();
+    sandbox.write(
+        "app.toml",
+        &manual::blocks("docs/configuration.md", "toml")[0],
+    );
+    assert_eq!(
+        greetings(&follow("docs/configuration.md", &sandbox)),
+        ["Ada"]
+    );
 }
 
 #[test]

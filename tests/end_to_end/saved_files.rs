@@ -97,7 +97,10 @@ fn each_flag_names_a_file_of_the_wrong_kind() {
     }
     sandbox
         .classvault(&format!("{VERIFY} --client-cert signer.crt"))
-        .fails(2, "is a certificate; add its unencrypted PEM key");
+        .fails(
+            2,
+            "is a certificate; give the certificate's unencrypted PEM key",
+        );
     sandbox
         .classvault("inspect signer.crt")
         .fails(3, "is not a JAR, but a certificate");

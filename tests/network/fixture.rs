@@ -8,6 +8,7 @@ use std::{fs, thread};
 
 use classvault::{Bytes, Error, ErrorKind, Result, Root, Url};
 use classvault_providers::keys::{ReaderKey, ReaderPublicKey, SigningIdentity};
+use classvault_providers::maven::MavenScheme;
 use classvault_providers::memory::MemorySource;
 use classvault_providers::open::{Artifact, Opener};
 use classvault_providers::remote::{Cache, FetchMode, Purpose, Remote, RemoteOptions};
@@ -154,6 +155,7 @@ pub struct Client {
     pub sandbox: Sandbox,
     pub options: RemoteOptions,
     pub trusted: Vec<PathBuf>,
+    pub repositories: Vec<Url>,
     notices: Arc<Mutex<Vec<String>>>,
 }
 
@@ -176,6 +178,7 @@ impl Client {
             sandbox,
             options,
             trusted: vec![example("signer.crt")],
+            repositories: Vec::new(),
             notices,
         }
     }
@@ -189,6 +192,9 @@ impl Client {
             remote: self.remote(),
             ..Opener::default()
         };
+        opener
+            .schemes
+            .add("maven", MavenScheme::new(self.repositories.clone()));
         for file in &self.trusted {
             opener.trust.add_file(file).unwrap();
         }

@@ -220,3 +220,35 @@ fn a_query_reaches_the_server_and_nothing_else() {
         "{traces:?}"
     );
 }
+
+#[test]
+fn s3_follows_a_bucket_to_its_region() {
+    let (server, sandbox) = (
+        crate::server::Server::start(),
+        classvault_test_support::Sandbox::default(),
+    );
+    server.put("apps/app.vault", App::of(1).pack());
+    server.script(|request, reply| {
+        if !request
+            .header("authorization")
+            .unwrap()
+            .contains("/eu-north-1/s3/")
+        {
+            reply.fail(301);
+            reply
+                .headers
+                .push(("x-amz-bucket-region", "eu-north-1".into()));
+        }
+    });
+    let mut verify = sandbox.open("verify", "s3://apps/app.vault");
+    verify.envs([
+        ("AWS_ACCESS_KEY_ID", "a"),
+        ("AWS_SECRET_ACCESS_KEY", "b"),
+        ("AWS_EC2_METADATA_DISABLED", "true"),
+        ("AWS_REGION", "us-east-1"),
+    ]);
+    classvault_test_support::Run::succeeds(
+        verify.env("AWS_ENDPOINT_URL_S3", server.url("").as_str()),
+    );
+    assert_eq!(server.take_log().len(), 2);
+}

@@ -1,6 +1,7 @@
 //! Delivery over HTTP: streaming, deltas, the cache, rollback, and networks that misbehave.
 
 mod cache;
+mod config;
 mod delivery;
 mod faults;
 mod fixture;
@@ -8,6 +9,8 @@ mod http;
 mod jars;
 #[cfg(feature = "test-maven")]
 mod large_application;
+mod maven_scheme;
+mod model;
 #[cfg(feature = "test-servers")]
 mod nginx;
 #[cfg(feature = "test-servers")]
@@ -18,3 +21,5 @@ mod rollback;
 mod running;
 mod serve;
 mod server;
+mod transports;
+mod updates;

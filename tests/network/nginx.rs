@@ -30,8 +30,13 @@ struct Nginx {
 
 impl Nginx {
     fn serving(app: &App) -> Self {
+        Self::with_certificates(app, |_| ())
+    }
+
+    fn with_certificates(app: &App, change: impl FnOnce(&Sandbox)) -> Self {
         let (sandbox, ports) = (Sandbox::default(), free_ports());
         write_certificates(&sandbox);
+        change(&sandbox);
         let [plain, tls, mutual] = ports;
         let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|kind| format!("{kind}_temp_path {kind};"))
@@ -191,7 +196,7 @@ fn roots_client_certificates_and_logins() {
             .sandbox
             .open(name, &format!("{}{rest}", nginx.url(port, "")))
     };
-    command("verify", TLS, "app.vault").fails(4, "TLS failed: invalid peer certificate");
+    command("verify", TLS, "app.vault").fails(4, "TLS failed: no trusted CA");
     command("verify", TLS, "app.vault")
         .env("SSL_CERT_FILE", "ca.pem")
         .succeeds();
@@ -267,7 +272,42 @@ fn https_goes_through_a_proxy_that_wants_a_login() {
             .env("NO_PROXY", "other.test");
         verify
     };
-    through("me:wrong").fails(4, "the proxy wants a login");
+    through("me:wrong").fails(4, "the proxy wants credentials");
     through("me:secret").succeeds();
     assert_eq!(proxy.take_log().len(), 2);
+}
+
+#[test]
+fn a_self_signed_server_is_trusted_only_when_its_certificate_is_given() {
+    for names in [
+        "/CN=127.0.0.1",
+        "/CN=x -addext subjectAltName=IP:127.0.0.1",
+        "/CN=other.test",
+    ] {
+        let nginx = Nginx::with_certificates(&App::of(1), |sandbox| {
+            let request = format!(
+                "req -x509 -newkey ed25519 -nodes -keyout own.key -out own.crt -subj {names}"
+            );
+            sandbox
+                .command("openssl")
+                .args(request.split(' '))
+                .succeeds();
+            sandbox.write(
+                "server.pem",
+                ["own.crt", "own.key"].map(|it| sandbox.read(it)).concat(),
+            );
+        });
+        let verify = |roots| {
+            nginx.sandbox.open(
+                "verify",
+                &format!("{} --tls-roots {roots}", nginx.url(TLS, "app.vault")),
+            )
+        };
+        verify("ca.pem").fails(4, "is self-signed and not trusted");
+        if names.contains("other") {
+            verify("own.crt").fails(4, "not valid for name");
+        } else {
+            verify("own.crt").succeeds();
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! A real S3-compatible store, SeaweedFS, with presigned URLs.
+//! A real S3-compatible store, SeaweedFS, with presigned URLs and with `s3:` ones.
 
 use aws_lc_rs::hmac;
 use classvault::{Bytes, ErrorKind, Url};
@@ -7,7 +7,7 @@ use classvault_test_support::{Run, Running, Sandbox};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use crate::fixture::{App, Client, PART_BYTES, eventually};
+use crate::fixture::{App, Client, PART_BYTES, eventually, part};
 use crate::nginx::free_ports;
 
 const IDENTITIES: &str = r#"{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write"],
@@ -144,4 +144,67 @@ fn cold_warm_update_and_outage_with_presigned_urls() {
     store.process.take();
     client.gets(&outage, &new);
     client.assert_notice("using the cached release 2");
+}
+
+#[test]
+fn s3_locations_are_signed_and_get_deltas_rollback_protection_and_offline_starts() {
+    let old = App::runnable(20).starting_with([9]);
+    let (new, mut store, client) = (old.changing(4), Store::start(), Sandbox::default());
+    let endpoint = format!("http://127.0.0.1:{}", store.port);
+    let open = |command, rest: &str| {
+        let mut open = client.open(command, &format!("s3://apps/{rest}"));
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
+            open.env_remove(name);
+        }
+        open.env("AWS_EC2_METADATA_DISABLED", "true")
+            .env("AWS_ENDPOINT_URL", &endpoint);
+        open
+    };
+    store.publish(&old);
+    open("verify", "app.vault").fails(4, "no AWS credentials were found");
+    let with_secret = |secret| {
+        let mut verify = open("verify", "app.vault");
+        verify
+            .env("AWS_ACCESS_KEY_ID", "test")
+            .env("AWS_SECRET_ACCESS_KEY", secret);
+        verify
+    };
+    with_secret("wrong").fails(4, "403 Forbidden; check the AWS credentials");
+    with_secret("secret").succeeds();
+
+    let profile = "[shop]\r\naws_access_key_id = test\r\naws_secret_access_key = secret\r\n";
+    client.write("home/.aws/credentials", profile);
+    let run = |flags: &str, app: &App| {
+        let mut run = open("run", &format!("app.vault --stats {flags} -- {}", part(4)));
+        let outcome = run.env("AWS_PROFILE", "shop").outcome();
+        assert_eq!(outcome.stdout, app.printed(4) + "\n", "{}", outcome.stderr);
+        let fetched = outcome
+            .stderr
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .trim()
+            .parse::<usize>();
+        (fetched.unwrap() / PART_BYTES, outcome.stderr)
+    };
+    assert_eq!(run("--fetch lazy", &old).0, 2);
+    assert_eq!(run("--fetch first", &old).0, 18);
+    assert!(run("", &old).1.ends_with("bytes fetched 0\n"));
+    store.publish(&new);
+    assert_eq!(run("", &new).0, 1);
+    store.publish(&old);
+    assert!(run("", &new).1.contains("rolled back"));
+
+    eventually("an upload", || {
+        store.put("/apps/a%20b%2Bc.vault", old.pack())
+    });
+    open("verify", "a%20b+c.vault")
+        .env("AWS_PROFILE", "shop")
+        .succeeds();
+    open("verify", "absent.vault")
+        .env("AWS_PROFILE", "shop")
+        .fails(4, "s3://apps/absent.vault: the server answered 404");
+    store.process.take();
+    assert!(run("", &new).1.contains("using the cached release 2"));
+    run("--offline", &new);
 }

@@ -30,10 +30,13 @@ fn an_outage_starts_the_cached_release_with_a_notice() {
         server.always(fault);
         client.gets(&url, &app);
         client.assert_notice("using the cached release 1");
+        // An answer that comes at once ends the longer wait that a slow one earns.
+        server.script(|_, reply| reply.fail(503));
+        client.options.fallback_timeout = Duration::from_secs(30);
+        client.gets(&url, &app);
+        client.assert_notice("503");
+        client.options.fallback_timeout = Duration::from_millis(300);
     }
-    server.script(|_, reply| reply.fail(503));
-    client.gets(&url, &app);
-    client.assert_notice("using the cached release 1");
 }
 
 #[test]
@@ -90,7 +93,8 @@ fn offline_makes_no_request_and_says_what_it_lacks() {
     );
     client.options.fetch = First;
     client.refuses(&url, ErrorKind::Unreachable, "not all in the cache");
-    assert!(server.take_log().is_empty() && client.take_notices().is_empty());
+    assert!(server.take_log().is_empty());
+    client.assert_notice("a read by the application failed");
 }
 
 #[test]

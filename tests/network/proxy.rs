@@ -1,5 +1,9 @@
 //! Proxies, logins and the commands that only look, through the executable.
 
+use std::io::{self, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::thread;
+
 use classvault_providers::remote::FetchMode::First;
 use classvault_test_support::{Run, Sandbox};
 
@@ -102,16 +106,44 @@ fn unusable_network_flags_are_usage_errors() {
     let (sandbox, url) = (Sandbox::default(), Server::start().url("app.vault"));
     sandbox.write("junk", "hunter2");
     for (flags, message) in [
-        ("--credentials-file junk", "junk, line 1: is not a login"),
+        (
+            "--credentials-file junk",
+            "junk, line 1: holds no credentials",
+        ),
         (
             "--client-cert junk",
             "junk: is text with no key or certificate",
         ),
         ("--tls-roots junk", "junk"),
-        ("--mirror junk", "is not on a web server"),
+        ("--mirror junk", "is not on a server"),
     ] {
         sandbox
             .open("verify", &format!("{url} {flags}"))
             .fails(2, message);
     }
+}
+
+#[test]
+fn a_socks_proxy_is_used() {
+    let ((origin, _), sandbox) = (App::of(1).serve(), Sandbox::default());
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("socks5h://{}", proxy.local_addr().unwrap());
+    // RFC 1928, with no authentication. Whatever name is asked for, it leads to the origin.
+    thread::spawn(move || {
+        let mut client = proxy.accept()?.0;
+        for answer in [&[5, 0][..], &[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]] {
+            assert!(client.read(&mut [0; 300])? > 0);
+            client.write_all(answer)?;
+        }
+        let mut server = TcpStream::connect(origin.address)?;
+        let (mut from, mut to) = (server.try_clone()?, client.try_clone()?);
+        thread::spawn(move || io::copy(&mut from, &mut to));
+        io::copy(&mut client, &mut server).map(|_| origin)
+    });
+    // Nothing listens on that port, so only the proxy can answer.
+    let mut verify = sandbox.open("verify", "http://localhost:1/app.vault");
+    verify
+        .env("all_proxy", address)
+        .env("NO_PROXY", "other.test")
+        .succeeds();
 }

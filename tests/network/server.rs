@@ -38,6 +38,8 @@ pub enum Fault {
     Drop,
     /// Never answers.
     Hang,
+    /// Answers after this long.
+    Delay(Duration),
     CutAfter(usize),
     StallAfter(usize),
     /// Sends a byte every 10 ms.
@@ -62,6 +64,17 @@ impl Reply {
     /// Makes it a bare status.
     pub fn fail(&mut self, status: u16) {
         (self.status, self.headers, self.body) = (status, Vec::new(), Bytes::new());
+    }
+
+    /// An outage that no client retries at once, which keeps a test quick.
+    pub fn busy(&mut self) {
+        self.fail(503);
+        self.headers.push(("retry-after", "3600".into()));
+    }
+
+    pub fn redirect(&mut self, target: &str) {
+        self.fail(302);
+        self.headers.push(("location", target.into()));
     }
 
     pub fn remove(&mut self, header: &str) {
@@ -179,6 +192,10 @@ fn converse(mut connection: &TcpStream, site: &Weak<Mutex<Site>>) -> io::Result<
         let mut wait_for_the_client_to_leave = || io::copy(&mut input, &mut io::sink()).map(drop);
         match reply.fault {
             None => send(usize::MAX)?,
+            Some(Fault::Delay(time)) => {
+                thread::sleep(time);
+                send(usize::MAX)?;
+            }
             Some(Fault::Drop) => return Ok(()),
             Some(Fault::Hang) => return wait_for_the_client_to_leave(),
             Some(Fault::CutAfter(count) | Fault::Unframed(count)) => return send(count),
@@ -242,19 +259,29 @@ impl Site {
             .unwrap();
         let found = self.files.get(url.path());
         let (file, tag) = found.cloned().unwrap_or_default();
-        let mut reply = Reply {
+        let mut reply = Reply::of(request, file, &tag);
+        if found.is_none() {
+            reply.fail(404);
+        }
+        reply
+    }
+}
+
+impl Reply {
+    /// What a server with this file answers.
+    pub fn of(request: &Request, file: Bytes, tag: &str) -> Self {
+        let mut reply = Self {
             status: 200,
-            headers: vec![("etag", tag.clone())],
+            headers: vec![("etag", tag.into())],
             body: file.clone(),
             fault: None,
             file,
         };
         let size = reply.file.len();
         match request.range() {
-            _ if found.is_none() => reply.fail(404),
             _ if request
                 .header("if-none-match")
-                .is_some_and(|it| it.contains(&tag)) =>
+                .is_some_and(|it| it.contains(tag)) =>
             {
                 reply.fail(304)
             }

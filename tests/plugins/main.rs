@@ -11,6 +11,7 @@ mod isolation;
 mod library;
 #[cfg(feature = "test-maven")]
 mod maven;
+mod providers;
 mod refusals;
 mod rust_host;
 mod soak;

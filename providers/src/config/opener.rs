@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use classvault::limits::network::MAX_TIMEOUT;
 use classvault::security::{Certificate, TRUSTSTORE_PASSWORD_VARIABLE, Trust};
-use classvault::text::decode;
-use classvault::{Error, ErrorKind, Result, Url};
+use classvault::text::{decode, redacted};
+use classvault::{Error, ErrorKind, Result, Setting, Url};
 use zeroize::Zeroizing;
 
 use super::{Config, Input};
 use crate::keys::{Keyring, Passphrase, ReaderKey};
 use crate::location;
+use crate::maven::MavenScheme;
 use crate::open::{Opener, Schemes};
 use crate::remote::{Remote, RemoteOptions};
 use crate::transport::http::{ClientCertificate, Credentials};
@@ -41,12 +42,18 @@ impl Config {
         if locations.iter().any(|url| url.scheme() != "file") {
             remote.load_relative_roots();
         }
+        let mut schemes = Schemes::default();
+        let repositories = self.repository.iter().map(location::parse);
+        schemes.add(
+            "maven",
+            MavenScheme::new(repositories.collect::<Result<_>>()?),
+        );
         Ok(Opener {
             trust: self.trusted(&secrets)?,
             keys: self.keys(secrets.keys)?,
             allow_unsigned: self.allow_unsigned,
             remote,
-            schemes: Schemes::default(),
+            schemes,
         })
     }
 
@@ -128,11 +135,7 @@ impl Config {
             credentials: self.credentials(secrets)?,
             roots: roots.collect::<Result<Vec<_>>>()?.concat(),
             client_certificate: self.client_cert.as_deref().map(identity).transpose()?,
-            mirrors: self
-                .mirror
-                .iter()
-                .map(location::parse)
-                .collect::<Result<_>>()?,
+            mirrors: self.mirror.iter().map(mirror).collect::<Result<_>>()?,
             stall_timeout: duration("timeout", self.timeout, shortest)?
                 .unwrap_or(defaults.stall_timeout),
             fallback_timeout: duration("fallback-timeout", self.fallback_timeout, shortest)?
@@ -153,6 +156,15 @@ impl Config {
             (None, None) => Ok(Credentials::default()),
         }
     }
+}
+
+fn mirror(text: &std::ffi::OsString) -> Result<Url> {
+    let url = location::parse(text)?;
+    if url.scheme() != "file" {
+        return Ok(url);
+    }
+    let (cause, remedy) = ("is not on a server", "give a mirror's URL");
+    Err(Error::new(ErrorKind::Usage, redacted(&url), cause, remedy).with_setting(Setting::Mirror))
 }
 
 fn duration(key: &str, seconds: Option<f64>, shortest: Duration) -> Result<Option<Duration>> {

@@ -124,5 +124,5 @@ impl UpdateCheck {
 }
 
 pub fn leads_nowhere(name: &Url) -> classvault::Error {
-    unusable(name, "names no file", "check the location").caused_by(Withheld)
+    unusable(name, "leads to no file", "check its name and version").caused_by(Withheld)
 }

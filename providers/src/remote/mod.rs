@@ -24,7 +24,7 @@ use std::sync::{Arc, OnceLock};
 
 use classvault::text::Printable;
 use classvault::{Error, Result, Url};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use tokio::sync::oneshot;
 
 pub use cache::{Cache, CachedItem, Cleaned, Usage};
@@ -36,7 +36,7 @@ pub(crate) use update::Update;
 pub use update::{Freshness, Purpose};
 
 use crate::transport::http::HttpTransport;
-use crate::transport::{FileTransport, Transport};
+use crate::transport::{FileTransport, S3Transport, Transport};
 use failure::{interrupted, unknown_scheme, unreachable};
 use rollback::RollbackStore;
 use threads::{DiskThread, NetworkThread};
@@ -62,6 +62,8 @@ struct Context {
     rollback: RollbackStore,
     fetched: AtomicU64,
     cache_failure: OnceLock<Error>,
+    /// The last failed read that was reported, so that its repetitions need not be.
+    last_report: Mutex<String>,
 }
 
 impl Default for Remote {
@@ -87,6 +89,7 @@ impl Remote {
             ("file", Arc::new(FileTransport)),
             ("http", http.clone()),
             ("https", http.clone()),
+            ("s3", Arc::new(S3Transport::new(&options))),
         ];
         Self(Arc::new(Owner(Arc::new(Context {
             http,
@@ -97,6 +100,7 @@ impl Remote {
             cache: Cache::new(&options),
             rollback: RollbackStore::new(&options),
             cache_failure: OnceLock::new(),
+            last_report: Mutex::default(),
             options,
         }))))
     }

@@ -22,11 +22,17 @@ impl Context {
         loop {
             let error = match read().await {
                 Err(error) => error,
-                done => return done,
+                done => {
+                    self.last_report.lock().clear();
+                    return done;
+                }
             };
             let time_left = limit.saturating_sub(began.elapsed());
             if time_left.is_zero() || self.options.offline || !is_outage(&error) {
-                self.notify(format_args!("a read by the application failed: {error}"));
+                let report = format!("a read by the application failed: {error}");
+                if std::mem::replace(&mut *self.last_report.lock(), report.clone()) != report {
+                    self.notify(format_args!("{report}"));
+                }
                 return Err(error);
             }
             failures += 1;

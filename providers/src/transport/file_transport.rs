@@ -7,7 +7,7 @@ use super::{LocalFile, Part, Reply, Request, Transport};
 use crate::directory::{is_absence, pieces_of};
 use crate::location::{local_path, open_file};
 
-/// `file:` URLs that a [`Scheme`](crate::open::Scheme) or a mirror leads to. A location that is
+/// `file:` URLs that a [`Scheme`](crate::open::Scheme) leads to. A location that is
 /// itself a local file needs no transport: it is read in place.
 pub struct FileTransport;
 

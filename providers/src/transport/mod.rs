@@ -7,9 +7,11 @@ pub mod http;
 mod memory;
 mod read_at;
 mod request;
+mod s3;
 
 pub use file::LocalFile;
 pub use file_transport::FileTransport;
 pub use memory::MemoryFile;
 pub use read_at::{ReadAt, check_range};
 pub use request::{Part, Reply, Request, Transport, Validator};
+pub use s3::S3Transport;

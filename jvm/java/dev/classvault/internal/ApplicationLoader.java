@@ -49,7 +49,9 @@ final class ApplicationLoader extends SourceLoader {
     @Override
     void addUsualPermissions(Permissions permissions, CodeSource source) {
         super.addUsualPermissions(permissions, source);
-        permissions.add(new RuntimePermission("exitVM"));
+        if (System.getSecurityManager() != null) {
+            permissions.add(new RuntimePermission("exitVM"));
+        }
     }
 
     @Override
