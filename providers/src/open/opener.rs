@@ -82,9 +82,7 @@ impl Opener {
             }
         };
         let purpose = Purpose::Download { has_keys };
-        let (release, _) = self
-            .fetch(location, purpose, |artifact| open(artifact))
-            .await?;
+        let (release, _) = self.fetch(location, purpose, open).await?;
         self.remote.finish();
         self.remote.cache_failure().map_or(Ok(release), Err)
     }

@@ -3,7 +3,6 @@
 mod address;
 mod blocks;
 mod cache;
-mod candidate;
 mod check;
 mod directories;
 pub(crate) mod failure;

@@ -221,10 +221,11 @@ impl Transfer {
         self.has_ranges = part.range.is_some();
         self.size = part.size;
         self.redirected_to = part.redirected_to.clone();
-        let is_own = !self.servers.on_mirror();
-        self.validator = is_own
-            .then(|| part.lasting_validator.clone())
-            .unwrap_or_default();
+        self.validator = if self.servers.on_mirror() {
+            Validator::default()
+        } else {
+            part.lasting_validator.clone()
+        };
         self.download = Some(Download {
             offset: part.range.as_ref().map_or(0, |range| range.start),
             part: Mutex::new(part),

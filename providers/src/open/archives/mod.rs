@@ -170,7 +170,7 @@ impl Rules<'_> {
             trust: self.trust,
             purpose: Purpose::Start,
             absent: Some(|| None),
-            open: |artifact| open(artifact),
+            open,
         };
         Ok(update.run().await?.0)
     }

@@ -15,6 +15,7 @@ use tokio::task::JoinSet;
 
 use super::cache::{Lease, Part, parts_of};
 use super::failure::{interrupted, not_cached, unreachable};
+use super::retry::{RetryPolicy, Servers};
 use super::transfer::Transfer;
 use super::{Context, FetchMode, Remote};
 use crate::vault::{Block, BlockStore, Checked, Need, Platform, Release, SignedHeader};
@@ -50,14 +51,13 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    /// `opening` stands at the first block, if it has a reply.
+    /// `opening` stands at the first block, if it has a reply. Without it, the server is away.
     pub fn start(
         remote: &Remote,
         release: &Release,
-        mut opening: Transfer,
+        opening: Option<Transfer>,
         mode: FetchMode,
         is_update: bool,
-        is_reachable: bool,
     ) -> Result<Arc<Self>> {
         let (context, signed_header) = (remote.context(), release.signed_header().clone());
         let (cache, location) = (&context.cache, signed_header.location());
@@ -65,6 +65,14 @@ impl Delivery {
             &signed_header.header().blocks,
             cache.lease(&parts_of(&signed_header, &[Need::Required, Need::Deferred])),
         );
+        let is_reachable = opening.is_some();
+        let mut opening = opening.unwrap_or_else(|| {
+            let policy = RetryPolicy::persistent(&context.options);
+            Transfer::new(
+                context,
+                Servers::new(location, &context.options.mirrors, policy),
+            )
+        });
         let is_cached = |block: &Block| match mode {
             // This mode promises to need no network later, so damage must show now.
             FetchMode::First => cache.block(block, location).is_some(),

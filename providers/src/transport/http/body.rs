@@ -14,7 +14,7 @@ use super::client::redirected_to;
 use super::failure::from_connection;
 use super::headers::{header, lasting_validator, validator};
 use crate::remote::failure::{unreachable, unusable};
-use crate::transport::{Part, Request};
+use crate::transport::{Part, Request, Validator};
 
 /// Takes a response with status 200 or 206.
 pub fn part(url: &Url, response: Response) -> Result<Part> {
@@ -46,9 +46,11 @@ pub fn part(url: &Url, response: Response) -> Result<Part> {
         range,
         size,
         validator: validator(headers),
-        lasting_validator: is_framed
-            .then(|| lasting_validator(headers))
-            .unwrap_or_default(),
+        lasting_validator: if is_framed {
+            lasting_validator(headers)
+        } else {
+            Validator::default()
+        },
         is_unframed: !is_framed,
         redirected_to: redirected_to(&response),
         bytes: stream::try_unfold(

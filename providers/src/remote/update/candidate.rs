@@ -4,8 +4,8 @@ use classvault::security::Trust;
 use classvault::{Bytes, Result, Url};
 use sha2::{Digest, Sha256};
 
-use super::Context;
-use super::cache::{Stored, Version};
+use crate::remote::Context;
+use crate::remote::cache::{Stored, Version};
 use crate::vault::{Release, SignedHeader};
 
 #[derive(Clone)]

@@ -1,9 +1,8 @@
 //! Which release of a remote location opens: the server's, or the cached one.
-//!
-//! A client that has a whole release keeps it until an update is whole and has opened. Then come,
-//! each safe on disk before the next: the update's blocks, its place in the cache's record beside
-//! the old release, the rollback record, and last the old release's removal from the cache's record.
-//! So wherever a process is killed, a whole release that the rollback record admits is cached.
+
+mod cached;
+mod candidate;
+mod commit;
 
 use std::sync::Arc;
 
@@ -12,19 +11,15 @@ use classvault::security::Trust;
 use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result, Url};
 
-use super::blocks::Delivery;
-use super::cache::{Lease, Record, Version};
-use super::candidate::{Admission, Candidate, Payload};
-use super::check::{Served, UpdateCheck, Wait, leads_nowhere};
+use super::cache::Version;
+use super::check::{Served, UpdateCheck, Wait};
 use super::failure::{is_outage, unreachable};
-use super::retry::{RetryPolicy, Servers};
-use super::rollback::rolled_back;
 use super::transfer::Transfer;
 use super::{Context, FetchMode, Remote};
 use crate::location::without_secrets;
 use crate::open::{Artifact, Scheme};
-use crate::transport::MemoryFile;
-use crate::vault::SignedHeader;
+use cached::Cached;
+use candidate::{Admission, Candidate, Payload};
 
 /// What a lazy first request asks for: the signed header and index of a small application.
 const LAZY_FIRST_BYTES: u64 = 64 << 10;
@@ -70,29 +65,6 @@ pub struct Update<'a, T, O> {
     pub open: O,
 }
 
-/// What the cache has for the location.
-struct Cached {
-    record: Option<Record>,
-    /// Those that pass the rules, each with whether it is whole. A downloaded update comes last.
-    candidates: Vec<(Candidate, bool)>,
-    /// Why one did not.
-    refusal: Option<Error>,
-    _leases: Vec<Lease>,
-}
-
-impl Cached {
-    /// The one that an update has to leave in place.
-    fn whole(&self) -> Option<&Candidate> {
-        let whole = self.candidates.iter().find(|(_, is_whole)| *is_whole);
-        whole.map(|(candidate, _)| candidate)
-    }
-
-    /// The one that the server sent last.
-    fn latest(&self) -> Option<&Candidate> {
-        self.candidates.last().map(|(candidate, _)| candidate)
-    }
-}
-
 impl<T, F, O> Update<'_, T, O>
 where
     O: Fn(Artifact) -> F,
@@ -101,7 +73,7 @@ where
     pub async fn run(self) -> Result<(T, Freshness)> {
         let mut stale_replies = 0;
         loop {
-            let cached = self.cached()?;
+            let cached = Cached::read(&self.admission(), self.location, self.absent.is_some())?;
             let failure = match self.open_served(&cached, stale_replies > 0).await {
                 Ok(value) => return Ok((value, Freshness::Current)),
                 Err(failure) => failure,
@@ -139,37 +111,6 @@ where
         }
     }
 
-    fn cached(&self) -> Result<Cached> {
-        let cache = &self.context().cache;
-        let record = match cache.record(self.location) {
-            Err(unreadable) if self.context().options.offline => return Err(unreadable),
-            record => record.unwrap_or_default(),
-        };
-        let (mut candidates, mut refusal, mut leases) = (Vec::new(), None, Vec::new());
-        for version in record.iter().flat_map(Record::versions) {
-            leases.extend(cache.lease(&version.parts(self.location)));
-            match self.admission().cached(self.location, version) {
-                Some(Ok(Candidate {
-                    payload: Payload::Nothing,
-                    ..
-                })) if self.absent.is_none() => {}
-                Some(Ok(candidate)) => {
-                    let parts = version.required_parts(self.location);
-                    let is_whole = parts.iter().all(|(digest, size)| cache.has(digest, *size));
-                    candidates.push((candidate, is_whole));
-                }
-                Some(Err(error)) => refusal = Some(error),
-                None => {}
-            }
-        }
-        Ok(Cached {
-            record,
-            candidates,
-            refusal,
-            _leases: leases,
-        })
-    }
-
     async fn open_served(&self, cached: &Cached, reload: bool) -> Result<T> {
         let (payload, transfer) = match self.check(cached, reload).await? {
             Served::Sources(sources) => return (self.open)(Artifact::Sources(sources)).await,
@@ -186,7 +127,7 @@ where
             Served::Absent(error) => return Err(error),
             Served::File(bytes, transfer) => (self.admission().file(bytes)?, Some(transfer)),
             Served::Vault(header, transfer) => {
-                refuse_older(&header, cached)?;
+                cached.refuse_older(&header)?;
                 let payload = self.admission().vault((*header).clone())?;
                 transfer
                     .size
@@ -195,26 +136,19 @@ where
             }
         };
         let source = transfer.as_ref().map_or(self.location, Transfer::location);
+        let validator = transfer.as_ref().map(|it| it.validator.clone());
         let version = Version::new(
             payload.stored(),
             self.scheme.map(|_| without_secrets(source)),
-            transfer
-                .as_ref()
-                .map(|it| it.validator.clone())
-                .unwrap_or_default(),
+            validator.unwrap_or_default(),
             cached.latest().map(|it| &it.version),
         );
-        let source = source.clone();
-        self.open_candidate(
-            Candidate {
-                payload,
-                source,
-                version,
-            },
-            transfer,
-            cached,
-        )
-        .await
+        let candidate = Candidate {
+            payload,
+            source: source.clone(),
+            version,
+        };
+        self.open_candidate(candidate, transfer, cached).await
     }
 
     /// Asks the server. One that a brief wait does not hear gets a longer one the next time.
@@ -297,126 +231,5 @@ where
             }
         }
         Err(refusal.unwrap_or(failure))
-    }
-
-    /// Opens it, and only then records it. Without a transfer, the server is taken to be away.
-    async fn open_candidate(
-        &self,
-        candidate: Candidate,
-        transfer: Option<Transfer>,
-        cached: &Cached,
-    ) -> Result<T> {
-        let (
-            context,
-            Candidate {
-                payload,
-                source,
-                version,
-            },
-        ) = (self.context(), candidate);
-        let mut record = Record::new(self.location, version);
-        let displaced = cached
-            .whole()
-            .filter(|it| it.version.served != record.current.served);
-        let release = match payload {
-            Payload::Vault(release) => release,
-            Payload::Nothing => {
-                self.save(record, None, cached)?;
-                return self
-                    .absent
-                    .map(|absent| absent())
-                    .ok_or_else(|| leads_nowhere(self.location));
-            }
-            Payload::File(bytes) => {
-                let file = Arc::new(MemoryFile::new(source, bytes.clone()));
-                let value = (self.open)(Artifact::Jar(file)).await;
-                // A refused file is kept too, so that asking again downloads nothing.
-                if let Some(old) = displaced.filter(|_| value.is_err()) {
-                    record = record.beside(&old.version);
-                }
-                if value.is_ok() || transfer.is_some() {
-                    self.save(record, Some(bytes), cached)?;
-                }
-                return value;
-            }
-        };
-        let displaced = displaced.filter(|_| self.mode() != FetchMode::Lazy);
-        let is_opened = self.purpose != Purpose::Download { has_keys: false };
-        let is_reachable = transfer.is_some();
-        let transfer = transfer.unwrap_or_else(|| {
-            let policy = RetryPolicy::persistent(&context.options);
-            Transfer::new(
-                context,
-                Servers::new(&source, &context.options.mirrors, policy),
-            )
-        });
-        let (mode, is_update) = (self.mode(), displaced.is_some());
-        let delivery = Delivery::start(
-            self.remote,
-            &release,
-            transfer,
-            mode,
-            is_update,
-            is_reachable,
-        )?;
-        let value = (self.open)(Artifact::Vault(release.clone(), delivery.clone())).await?;
-        if is_update || mode == FetchMode::First {
-            delivery.complete().await?;
-        }
-        if let Some(old) = displaced {
-            delivery.persist(&old.version.required_parts(self.location))?;
-            let both = record.clone().beside(&old.version);
-            context
-                .cache
-                .store_record(self.location, &both, cached.record.as_ref())?;
-            if !is_opened {
-                record = both;
-            }
-        }
-        if is_opened {
-            context
-                .rollback
-                .record(&self.admission().series, &release, self.trust)?;
-        }
-        self.save(record, None, cached)?;
-        delivery.start_serving();
-        Ok(value)
-    }
-
-    /// Writes the cache's record behind the application's back, after the file that it names.
-    fn save(&self, record: Record, file: Option<classvault::Bytes>, cached: &Cached) -> Result<()> {
-        let is_same = |it: &Record| it.versions().eq(record.versions());
-        if cached.record.as_ref().is_some_and(is_same)
-            && cached.candidates.len() == record.versions().count()
-        {
-            return Ok(());
-        }
-        let (location, known) = (self.location.clone(), cached.record.clone());
-        self.context().write_cache(move |Context { cache, .. }| {
-            let parts = record.parts();
-            let _lease = cache.lease(&parts);
-            if let (Some(bytes), [.., (digest, size)]) = (file, &parts[..])
-                && !cache.has(digest, *size)
-            {
-                cache.store(digest, &bytes)?;
-            }
-            cache.store_record(&location, &record, known.as_ref())
-        })?;
-        if self.mode() == FetchMode::First {
-            self.remote.finish();
-        }
-        Ok(())
-    }
-}
-
-/// An origin that is behind may also have an expired release, or one by a retired signer.
-fn refuse_older(served: &SignedHeader, cached: &Cached) -> Result<()> {
-    let whole = cached.whole().and_then(|it| it.payload.release());
-    match whole.map(|it| (it.header(), served.header())) {
-        Some((held, sent)) if sent.name == held.name && sent.serial < held.serial => {
-            served.signer()?;
-            Err(rolled_back(served.location(), sent.serial, held.serial))
-        }
-        _ => Ok(()),
     }
 }
