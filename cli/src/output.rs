@@ -2,12 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use classvault::text::{Printable, PrintableJson};
 use classvault::{Error, Result, Setting};
-use classvault_providers::remote::Progress;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+pub use classvault_launcher::terminal::{download_progress, progress};
 
 /// Prints a line of the result. A reader that has gone away, as `head` does, is no error.
 pub fn print(line: impl Display) -> Result<()> {
@@ -27,8 +25,7 @@ pub fn print_json(report: &impl serde::Serialize) -> Result<()> {
 
 /// Prints a line on standard error, under the program's name.
 pub fn notice(line: impl Display) {
-    // There is nowhere left to report a failure.
-    let _ = io::stderr().write_all(format!("classvault: {line}\n").as_bytes());
+    classvault_launcher::terminal::notice("classvault", line);
 }
 
 /// Prints an error, with the flags that its remedy refers to.
@@ -43,29 +40,6 @@ pub fn report(error: &Error) {
 
 fn is_pack() -> bool {
     std::env::args_os().nth(1).is_some_and(|it| it == "pack")
-}
-
-/// A bar that counts bytes. It shows only on a terminal, and goes when it is dropped.
-pub fn progress(doing: &'static str, total: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left");
-    ProgressBar::new(total)
-        .with_style(style.expect("the template is valid"))
-        .with_message(doing)
-        .with_finish(ProgressFinish::AndClear)
-}
-
-/// Shows each download that a command waits for.
-pub fn download_progress() -> Progress {
-    let shown = Mutex::new(None);
-    Arc::new(move |arrived, total| {
-        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
-        if arrived == total {
-            *shown = None;
-        } else {
-            let bar = shown.get_or_insert_with(|| progress("downloading", total));
-            bar.set_position(arrived);
-        }
-    })
 }
 
 /// From now on, prints what the libraries log. Other crates' lines could hold secrets.

@@ -12,5 +12,5 @@ mod vm;
 
 pub use host::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
 pub use java_api::bind_jar;
-pub use launcher::Launcher;
+pub use launcher::{Launcher, Restart, split_options};
 pub use vm::start_jvm;

@@ -3,7 +3,10 @@
 mod agents;
 #[cfg(feature = "test-maven")]
 mod boot;
+#[cfg(feature = "test-servers")]
+mod desktop;
 mod launcher;
+mod launchers;
 #[cfg(feature = "test-maven")]
 mod libraries;
 mod process;

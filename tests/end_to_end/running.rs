@@ -217,4 +217,5 @@ fn the_demo_runs_from_a_url() {
         output.contains("\nHello from a vault, world!\nLoaded from cv:/"),
         "{output}"
     );
+    assert!(output.contains("/greet\nHello from a vault"), "{output}");
 }

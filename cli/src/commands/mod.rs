@@ -5,6 +5,7 @@ mod check;
 mod fetch;
 mod inspect;
 mod keygen;
+mod launcher;
 mod manual;
 mod pack;
 mod run;
@@ -36,6 +37,7 @@ enum Command {
     Keygen(keygen::Keygen),
     Pack(pack::Pack),
     Run(run::Run),
+    Launcher(launcher::Launcher),
     Fetch(fetch::Fetch),
     Verify(verify::Verify),
     Inspect(inspect::Inspect),
@@ -70,6 +72,7 @@ impl Cli {
             Command::Check(command) => return command.run(),
             Command::Keygen(command) => command.run(),
             Command::Pack(command) => command.run(),
+            Command::Launcher(command) => command.run(),
             Command::Fetch(command) => command.run(),
             Command::Verify(command) => command.run(),
             Command::Inspect(command) => command.run(),

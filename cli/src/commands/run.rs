@@ -90,7 +90,7 @@ impl Run {
             .try_for_each(refuse_stray_argument)?;
 
         let opener = opener(&config)?;
-        let restart = restart::prepare(&config);
+        let restart = restart::prepare(&config, Vec::new());
         secrets::forget();
         let remote = opener.remote.clone();
         let mut launcher = Launcher::new(config, opener);

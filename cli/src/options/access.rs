@@ -75,7 +75,7 @@ impl Access {
 pub fn opener(config: &Config) -> Result<Opener> {
     let defaults = RemoteOptions {
         notify: Arc::new(|line| output::notice(line)),
-        progress: output::download_progress(),
+        progress: output::download_progress("downloading".into()),
         ..RemoteOptions::default()
     };
     config.opener_with(secrets::for_opening()?, defaults)

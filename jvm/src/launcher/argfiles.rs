@@ -10,7 +10,7 @@ use classvault::text::{decode, read_small_file};
 use classvault::{Error, ErrorKind, Result};
 
 /// Splits a variable's value at white space outside quotes. There are no escapes.
-pub(super) fn of_variable(name: &str, value: &str) -> Result<Vec<OsString>> {
+pub fn of_variable(name: &str, value: &str) -> Result<Vec<OsString>> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for c in value.chars() {
         match quote {

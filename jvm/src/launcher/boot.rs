@@ -91,6 +91,20 @@ pub(super) fn jvm_options(vault: Option<&Vault>, users: &[OsString]) -> Vec<OsSt
         .collect()
 }
 
+/// The options that keep the JVM's memory to itself.
+pub(super) fn without_dumps_and_attach(java: &JavaHome) -> [OsString; 3] {
+    let no_core = match java.java_version() {
+        8 => "-XX:-CreateMinidumpOnCrash",
+        _ => "-XX:-CreateCoredumpOnCrash",
+    };
+    [
+        "-XX:+DisableAttachMechanism",
+        "-XX:-HeapDumpOnOutOfMemoryError",
+        no_core,
+    ]
+    .map(Into::into)
+}
+
 /// Refuses a Java that is older than any of the vaults allows.
 pub(super) fn check_java_version(deployment: &Deployment, java: &JavaHome) -> Result<()> {
     let (version, path) = (java.java_version(), java.path().display());

@@ -20,9 +20,14 @@ use classvault_providers::open::{Deployment, Opened, Opener};
 use classvault_providers::profile::Recorder;
 use pollster::block_on;
 
+pub use argfiles::of_variable as split_options;
+
 use application::Application;
 use boot::HeaderWatch;
 use java_command::{ExitHook, JavaCommand};
+
+/// Starts the process over, with these environment variables added. It returns only if that fails.
+pub type Restart = Box<dyn FnOnce(Vec<(&str, std::ffi::OsString)>) -> Error>;
 
 /// Runs an application in a JVM that it starts in this process, as `classvault run` does. A process
 /// can do that only once.
@@ -42,7 +47,8 @@ pub struct Launcher {
     opener: Opener,
     sources: Vec<Arc<dyn ClassSource>>,
     on_exit: Option<ExitHook>,
-    restart: Option<Box<dyn FnOnce() -> Error>>,
+    restart: Option<Restart>,
+    dumps_and_attach: bool,
 }
 
 impl Launcher {
@@ -54,6 +60,7 @@ impl Launcher {
             sources: Vec::new(),
             on_exit: None,
             restart: None,
+            dumps_and_attach: true,
         }
     }
 
@@ -70,11 +77,16 @@ impl Launcher {
         self
     }
 
-    /// Sets how the process starts over, which returns only if it fails. The JVM then boots before
-    /// the server has answered, if the cached release has no say in that. `restart` is called if an
-    /// update turns out to have one.
-    pub fn restart_with(mut self, restart: impl FnOnce() -> Error + 'static) -> Self {
-        self.restart = Some(Box::new(restart));
+    /// Sets how the process starts over. The JVM then boots before the server has answered, if the
+    /// cached release has no say in that. `restart` is called if an update turns out to have one.
+    pub fn restart_with(mut self, restart: Restart) -> Self {
+        self.restart = Some(restart);
+        self
+    }
+
+    /// Sets whether the JVM may write a heap or core dump, and let tools attach. By default it may.
+    pub fn dumps_and_attach(mut self, are_allowed: bool) -> Self {
+        self.dumps_and_attach = are_allowed;
         self
     }
 
@@ -90,6 +102,7 @@ impl Launcher {
             sources,
             on_exit,
             restart,
+            dumps_and_attach,
         } = self;
         let (locations, class_path) = (config.location_urls()?, config.class_path_urls()?);
         let profile = config
@@ -124,6 +137,11 @@ impl Launcher {
         if let Some(deployment) = &opened {
             boot::check_java_version(deployment, &java_home)?;
         }
+        if !dumps_and_attach {
+            config
+                .jvm_option
+                .extend(boot::without_dumps_and_attach(&java_home));
+        }
         let downloads = remote.clone();
         let command = JavaCommand {
             java_home: java_home.clone(),
@@ -147,7 +165,9 @@ impl Launcher {
             let mut deployment = opened.map_or_else(|| block_on(opening), Ok)?;
             if let Some(vault) = boot::deciding_vault(&deployment).filter(|_| !has_waited) {
                 downloads.finish();
-                return Err(restart.map_or_else(|| boot::booted_too_early(vault), |it| it()));
+                return Err(
+                    restart.map_or_else(|| boot::booted_too_early(vault), |it| it(Vec::new()))
+                );
             }
             boot::check_java_version(&deployment, &java_home)?;
             if let Some(recorder) = recorder {

@@ -32,7 +32,8 @@ impl Config {
         Ok(config)
     }
 
-    fn start_from(&mut self, folder: &Path) -> Result<()> {
+    /// Has its relative paths start from `folder`.
+    pub fn start_from(&mut self, folder: &Path) -> Result<()> {
         for text in [&mut self.locations, &mut self.mirror, &mut self.repository]
             .into_iter()
             .flatten()

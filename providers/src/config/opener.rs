@@ -50,6 +50,7 @@ impl Config {
         );
         Ok(Opener {
             trust: self.trusted(&secrets)?,
+            files: Vec::new(),
             keys: self.keys(secrets.keys)?,
             allow_unsigned: self.allow_unsigned,
             remote,

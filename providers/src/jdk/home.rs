@@ -2,11 +2,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use classvault::{Error, ErrorKind, Result};
+use classvault::{Error, ErrorKind, Result, Setting};
 
 use super::image;
 
-const REMEDY: &str = "install Java 8 or later, and name its folder in JAVA_HOME or --java-home";
+const REMEDY: &str = "install Java 8 or later, and name its folder in JAVA_HOME";
 
 /// An installed JDK or Java runtime.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,7 +37,9 @@ impl JavaHome {
     }
 
     fn at(path: &Path) -> Result<Self> {
-        let missing = |cause| Error::new(ErrorKind::Io, path.display(), cause, REMEDY);
+        let missing = |cause| {
+            Error::new(ErrorKind::Io, path.display(), cause, REMEDY).with_setting(Setting::JavaHome)
+        };
         let mut home = Self {
             path: path.canonicalize().map_err(|_| missing("does not exist"))?,
             java_version: 8,
@@ -81,7 +83,9 @@ fn on_path() -> Result<PathBuf> {
         .map(|folder| folder.join(&name))
         .find(|program| program.is_file());
     let cause = "is not on PATH, and JAVA_HOME is not set";
-    program.ok_or_else(|| Error::new(ErrorKind::Io, "java", cause, REMEDY))
+    program.ok_or_else(|| {
+        Error::new(ErrorKind::Io, "java", cause, REMEDY).with_setting(Setting::JavaHome)
+    })
 }
 
 /// Asks a `java` command for its `java.home`.

@@ -24,7 +24,8 @@ pub enum Artifact<V = Release> {
 }
 
 impl Artifact<SignedHeader> {
-    pub(crate) fn verified(
+    /// Has `verify` check a vault's header.
+    pub fn verified(
         self,
         verify: impl FnOnce(SignedHeader) -> Result<Release>,
     ) -> Result<Artifact> {
@@ -105,6 +106,9 @@ impl Opener {
                 Uncached::File(file) => identify(file).await,
                 Uncached::Sources(sources) => Ok(Artifact::Sources(sources)),
             };
+        }
+        if let Some(file) = self.files.iter().find(|file| file.location() == location) {
+            return identify(file.clone()).await;
         }
         match local_path(location) {
             Some(path) if !location.path().ends_with('/') && !path.is_dir() => {

@@ -1,4 +1,5 @@
 use std::ffi::OsStr;
+use std::sync::Arc;
 use std::time::Instant;
 
 use classvault::security::Trust;
@@ -8,6 +9,7 @@ use classvault::{Error, ErrorKind, Result, Root, Url};
 use super::{Artifact, Deployment, Opened, Rules, Schemes, class_path_locations};
 use crate::keys::Keyring;
 use crate::remote::{Freshness, Purpose, Remote};
+use crate::transport::ReadAt;
 use crate::vault::{Release, Vault};
 
 /// Opens vaults, JARs and directories, local or remote, under one set of trust rules and keys.
@@ -20,6 +22,8 @@ pub struct Opener {
     /// Whether JARs and directories that nobody vouches for are admitted where trust is otherwise
     /// required. A bad signature never is, and neither is an untrusted vault.
     pub allow_unsigned: bool,
+    /// Files that are open already. Each is read in place of what lies at its location.
+    pub files: Vec<Arc<dyn ReadAt>>,
     /// How servers are reached, and where downloads are kept.
     pub remote: Remote,
     /// The schemes whose locations stand for others.

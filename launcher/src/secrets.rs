@@ -1,6 +1,5 @@
 //! Secrets from the environment and the terminal.
 
-use std::env;
 use std::io::{self, IsTerminal};
 use std::ops::DerefMut;
 use std::sync::{Mutex, PoisonError};
@@ -84,19 +83,8 @@ impl Variable {
             .transpose()
     }
 
-    #[expect(unsafe_code, reason = "changes the process's environment")]
-    fn take(self) -> Option<Secret> {
-        let value = env::var_os(self.0)?.into_encoded_bytes();
-        // Removing a variable leaves its text where `/proc/PID/environ` and `ps e` read it.
-        #[cfg(unix)]
-        if let Ok(name) = std::ffi::CString::new(self.0) {
-            // SAFETY: no other thread exists yet. The variable is set, so `getenv` gives its
-            // `value.len()` bytes, which lie in the writable memory that the process started with.
-            unsafe { libc::getenv(name.as_ptr()).write_bytes(0, value.len()) };
-        }
-        // SAFETY: no other thread exists yet.
-        unsafe { env::remove_var(self.0) };
-        Some(value.into())
+    pub(crate) fn take(self) -> Option<Secret> {
+        crate::os::take_variable(self.0).map(Into::into)
     }
 }
 
