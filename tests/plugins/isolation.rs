@@ -56,7 +56,7 @@ fn an_update_that_hangs_is_overtaken_by_a_newer_one_and_never_serves() {
     release(&sandbox, "good", "three", 3);
     host.says("reload good", "ok");
     host.says("resume 1", "ok");
-    host.refuses("finish", "STALE", "older than the running");
+    host.refuses("finish", "STALE", "serial 2, and 3 was");
     host.says("notes", "new three, start three, stop one, stop hang-start");
     host.says("greet", "three");
 }

@@ -59,8 +59,12 @@ fn a_bad_vault_is_refused_before_any_of_its_code_runs() {
             "UNTRUSTED",
             "is unsigned, but",
         ),
-        (new().vault("greeter", 4), "STALE", "serial 4, older than"),
-        (new().vault("greeter", 5), "STALE", "but has its serial"),
+        (new().vault("greeter", 4), "STALE", "serial 4, and 5 was"),
+        (
+            new().vault("greeter", 5),
+            "STALE",
+            "differs from the release",
+        ),
         (in_jdk("java/lang/Evil.class"), "PROHIBITED", "only the JDK"),
         (
             in_jdk("META-INF/versions/9/java/lang/Evil.class"),

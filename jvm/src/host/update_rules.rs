@@ -4,6 +4,7 @@
 use classvault::security::{Signer, Signers, Trust};
 use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result};
+use classvault_providers::vault::rollback_cause;
 
 use super::osgi::Version;
 use super::verification::VerifiedPlugin;
@@ -31,11 +32,12 @@ pub(super) fn check(old: &VerifiedPlugin, new: &VerifiedPlugin, trust: &Trust) -
         return refuse(ErrorKind::Untrusted, cause, remedy);
     }
     let cause = match (old.serial, new.serial) {
-        (Some(was), Some(is)) if is < was => {
-            format!("has serial {is}, older than the running {name}'s {was}")
-        }
-        (Some(was), Some(is)) if is == was && old.digest != new.digest => {
-            format!("differs from the running {name} but has its serial, {was}")
+        (Some(was), Some(is)) => {
+            let [seen, next] = [old, new].map(|it| it.digest.unwrap_or_default());
+            match rollback_cause((was, seen), (is, next)) {
+                Some(cause) => cause,
+                None => return Ok(()),
+            }
         }
         (Some(_), None) => format!("is no vault, so it may be older than the running {name}"),
         (None, _) => match (numbers(old), numbers(new)) {
@@ -45,7 +47,6 @@ pub(super) fn check(old: &VerifiedPlugin, new: &VerifiedPlugin, trust: &Trust) -
             }
             _ => return Ok(()),
         },
-        _ => return Ok(()),
     };
     let remedy = "to go back, publish the old code as a newer release";
     refuse(ErrorKind::Rollback, cause, remedy)

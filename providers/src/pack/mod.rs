@@ -132,7 +132,7 @@ fn writer<'a>(
         writer.profile = vault.profile();
         writer.launch = vault.launch().clone();
         writer.header_extensions.clone_from(&header.extensions);
-        writer.index_extensions = vault.extensions().to_vec();
+        writer.index_extensions = vault.extensions_when_packed_again();
     }
     writer.name = config.name.clone().unwrap_or(writer.name);
     writer.serial = earlier.next(config.serial, writer.serial, &config.output)?;

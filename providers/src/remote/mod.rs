@@ -116,6 +116,16 @@ impl Remote {
         self.context().http.load_relative_roots();
     }
 
+    /// Makes a private folder below the state directory, and gives its path.
+    pub fn create_state_folder(&self, relative: &std::path::Path) -> Result<std::path::PathBuf> {
+        let state = self.context().options.state_dir.clone();
+        let state = state.or_else(directories::default_state_dir);
+        let missing = || directories::no_default_directory(classvault::Setting::StateDir);
+        let folder = state.ok_or_else(missing)?.join(relative);
+        directories::create_private_folder(&folder).map_err(|error| Error::io(&folder, error))?;
+        Ok(folder)
+    }
+
     /// The bytes that have been downloaded so far.
     pub fn bytes_fetched(&self) -> u64 {
         self.context().fetched.load(Ordering::Relaxed)

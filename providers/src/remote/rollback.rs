@@ -15,7 +15,7 @@ use super::RemoteOptions;
 use super::address::{file_key, place_key};
 use super::directories::{create_private_folder, default_state_dir, no_default_directory};
 use crate::atomic::{Access, AtomicFile};
-use crate::vault::Release;
+use crate::vault::{Release, lower_serial, rollback_cause};
 
 /// One file for each URL without its query, and in it one entry for each vault name and signer.
 pub struct RollbackStore {
@@ -62,14 +62,8 @@ impl Seen {
                     next.name
                 )
             })
-        } else if next.serial < *serial {
-            Some(older(next.serial, *serial))
-        } else if next.serial == *serial && next.digest != self.digest {
-            Some(format!(
-                "differs from the release with serial {serial} that was seen before"
-            ))
         } else {
-            None
+            rollback_cause((*serial, self.digest), (next.serial, next.digest))
         }
     }
 
@@ -176,11 +170,7 @@ impl RollbackStore {
 }
 
 pub fn rolled_back(location: &Url, serial: u64, seen: u64) -> Error {
-    refusal(location, older(serial, seen))
-}
-
-fn older(serial: u64, seen: u64) -> String {
-    format!("is rolled back: it has serial {serial}, and {seen} was seen before")
+    refusal(location, lower_serial(serial, seen))
 }
 
 fn refusal(location: &Url, cause: String) -> Error {
