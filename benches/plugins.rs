@@ -47,7 +47,7 @@ pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
         vec![
             (
                 "PF4J, signed JAR",
-                TimesAsFast(2.0),
+                TimesAsFast(3.0),
                 theirs("counter-signed.jar"),
             ),
             ("PF4J, plain JAR", Reference, theirs("counter.jar")),

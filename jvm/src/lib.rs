@@ -10,7 +10,10 @@ mod java_api;
 mod launcher;
 mod vm;
 
-pub use host::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
+pub use host::{
+    Cause, Event, ExtensionFactory, Plugin, PluginError, PluginHost, PluginHostBuilder, PluginInfo,
+    State, Subject,
+};
 pub use java_api::bind_jar;
 pub use launcher::{Launcher, Restart, split_options};
 pub use vm::start_jvm;

@@ -24,7 +24,7 @@ pub(crate) use code::{Code, Handler};
 pub use error::FormatError;
 pub(crate) use instruction::{Instruction, Switch};
 pub use member::{Member, Members};
-pub(crate) use module::Module;
+pub use module::Module;
 pub(crate) use pool::MemberRef;
 pub use pool::{Constant, ConstantPool, MemberKind};
 pub(crate) use reader::{Reader, Rows};

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 
 use super::Home;
-use crate::classfile::{Module, decode};
+use crate::classfile::Module;
 use crate::text::redacted;
 use crate::{Error, ErrorKind, Package, Result, Root};
 
@@ -35,8 +35,8 @@ impl Modules {
                     "install the JDK again",
                 )
             })?;
-            if !module.exports.contains(&directory.as_bytes()) {
-                home = Home::Concealed(decode(module.name).into());
+            if !module.exports.contains(&directory) {
+                home = Home::Concealed(module.name.into());
             }
         }
         self.0

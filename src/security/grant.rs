@@ -61,6 +61,11 @@ impl Grant {
         verdict.map_err(|error| error.within(origin))
     }
 
+    /// Refuses a module's `provides` where a service file would be refused.
+    pub fn check_service(&self, service: &str) -> Result<()> {
+        self.check_entry(&format!("META-INF/services/{service}"))
+    }
+
     /// Whether the source may supply only certain packages.
     pub fn is_limited(&self) -> bool {
         self.packages.is_some()

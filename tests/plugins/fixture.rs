@@ -77,6 +77,25 @@ impl Files {
         self
     }
 
+    /// Adds all that a folder holds, below `prefix`.
+    pub fn folder(mut self, folder: &Path, prefix: &str) -> Self {
+        let all = walkdir::WalkDir::new(folder).into_iter().flatten();
+        for file in all.filter(|it| it.file_type().is_file()) {
+            let path = file.path().strip_prefix(folder).unwrap().to_str().unwrap();
+            let path = format!("{prefix}{}", path.replace('\\', "/"));
+            self.0.insert(path, fs::read(file.path()).unwrap());
+        }
+        self
+    }
+
+    /// A plugin whose greeter and lifecycle is this class, with the rest of its package.
+    pub fn of(class: &str) -> Self {
+        let package = class.split('.').next().unwrap();
+        Self::default()
+            .classes(&format!("{package}/"))
+            .provider(class)
+    }
+
     pub fn file(mut self, path: &str, content: impl Into<Vec<u8>>) -> Self {
         self.0.insert(path.to_owned(), content.into());
         self

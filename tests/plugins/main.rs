@@ -1,6 +1,8 @@
 //! The plugin host and `classvault.jar`, in real JVMs.
 
+mod context;
 mod delegation;
+mod development;
 mod examples;
 mod exhaustion;
 mod fixture;
@@ -8,15 +10,24 @@ mod fixture;
 mod gradle;
 mod host;
 mod isolation;
+mod leaks;
 mod library;
 #[cfg(feature = "test-maven")]
 mod maven;
+mod modules;
+#[cfg(target_os = "linux")]
+mod native_libraries;
+#[cfg(feature = "test-maven")]
+mod pf4j;
 mod providers;
 mod refusals;
+mod reporting;
 mod rust_host;
 mod soak;
 #[cfg(feature = "test-maven")]
 mod spring_boot;
 mod swapping;
+mod time_limits;
+mod versions;
 mod watching;
 mod wiring;

@@ -120,6 +120,7 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
     let mut host = Host::start(&sandbox, "");
     host.says("load target/shout-1.2.vault", "shout");
     host.says("greet", "Packed");
+    host.says("plugins", "shout#1 1.2");
 
     // Maven's own choice of plugins, with sources that are attached after the vault is packed.
     let deploy =

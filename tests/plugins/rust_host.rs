@@ -5,15 +5,15 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use classvault::ErrorKind;
-use classvault_jvm::{PluginHost, start_jvm};
+use classvault_jvm::{ExtensionFactory, PluginHost, State, start_jvm};
 use classvault_providers::jdk::JavaHome;
 use classvault_providers::keys::ReaderKey;
 use classvault_providers::location::file_url;
 use classvault_providers::memory::MemorySource;
 use classvault_providers::open::Opener;
 use classvault_test_support::Sandbox;
-use jni::objects::{JObject, JString};
-use jni::{Env, jni_sig, jni_str};
+use jni::objects::{JClass, JObject, JString};
+use jni::{Env, JavaVM, jni_sig, jni_str};
 
 use crate::fixture::{Files, example_key, publish};
 use crate::host::Host;
@@ -46,6 +46,73 @@ fn loads_and_reloads_a_source(host: &PluginHost) {
     plugin.reload().unwrap();
     assert_eq!(plugin.call(GREETER, greet).unwrap(), "second");
     assert_eq!(plugin.generation().unwrap(), 3);
+}
+
+/// Makes each provider through its constructor that takes a text.
+struct Factory(mpsc::Sender<String>);
+
+impl ExtensionFactory for Factory {
+    fn create<'local>(
+        &self,
+        env: &mut Env<'local>,
+        class: &JClass<'local>,
+        _: &JObject<'local>,
+    ) -> jni::errors::Result<JObject<'local>> {
+        let text = env.new_string("from Rust")?;
+        env.new_object(class, jni_sig!((JString) -> ()), &[(&text).into()])
+    }
+
+    fn release(&self, _: &mut Env<'_>, _: &JObject<'_>) -> jni::errors::Result<()> {
+        self.0.send("released".into()).unwrap();
+        Ok(())
+    }
+}
+
+fn gives_a_context_and_tells_of_its_plugins(vm: &JavaVM, sandbox: &Sandbox) {
+    let (sender, heard) = mpsc::channel();
+    let service = vm.attach_current_thread(|env| {
+        let text = JObject::from(env.new_string("clock")?);
+        env.new_global_ref(text)
+    });
+    let builder = PluginHost::builder(Opener::default())
+        .settings("mine", [("colour", "blue")])
+        .service("java.lang.CharSequence", service.unwrap())
+        .data_directory(sandbox.path("data"))
+        .extension_factory(Factory(sender.clone()))
+        .start_timeout(Duration::from_secs(60))
+        .module_layers(true)
+        .jmx("rust")
+        .listener(move |event| {
+            let subject = event.subject();
+            let text = format!("{} {:?}", subject.info().unwrap(), subject.cause());
+            sender.send(text).unwrap();
+        });
+    let host = builder.build(vm).unwrap();
+    let classes = Files::of("configured.Configured").unpack(sandbox, "classes");
+    let plugin = host.load_for_development("mine", &[classes]).unwrap();
+    let kept = plugin.extensions(GREETER).unwrap();
+    plugin.reload().unwrap();
+    assert_eq!(
+        plugin.call(GREETER, greet).unwrap(),
+        "from Rust {colour=blue} clock 2"
+    );
+    assert_eq!(
+        Vec::from_iter(heard.try_iter()),
+        ["mine#1 Request", "mine#2 Request", "released"]
+    );
+    assert_eq!(
+        (plugin.info().unwrap().generation, plugin.state()),
+        (2, State::Serving)
+    );
+    assert_eq!(
+        host.retention_causes().unwrap(),
+        [("mine#1".to_owned(), vec![])]
+    );
+    drop(kept);
+    let twice = PluginHost::builder(Opener::default()).jmx("rust").build(vm);
+    assert_eq!(twice.err().unwrap().error().kind(), ErrorKind::Usage);
+    drop(host);
+    assert_eq!(plugin.state(), State::Stopped);
 }
 
 #[test]
@@ -109,6 +176,7 @@ fn a_rust_program_loads_calls_reloads_and_watches_plugins() {
             .contains(&"greeter#1".to_owned())
     );
     loads_and_reloads_a_source(&host);
+    gives_a_context_and_tells_of_its_plugins(&vm, &sandbox);
     drop(host);
     assert_eq!(plugin.reload().unwrap_err().error().reason(), "is closed");
 

@@ -31,8 +31,9 @@ fn follows(sandbox: &Sandbox, path: &str, location: &str) -> Host {
     host.says("greet", "four");
     publish(sandbox, path, release("one", 1));
     host.refuses("event", "REFUSED", "serial 1");
-    let starts = host.ask("notes").matches("start ").count();
-    assert_eq!(starts, 3, "each release that is verified is started once");
+    let notes = host.ask("notes");
+    let starts = ["start one", "start four"].map(|it| notes.matches(it).count());
+    assert_eq!(starts, [1, 1], "each good release is started once");
     host
 }
 

@@ -13,7 +13,7 @@ use super::linking::StandIns;
 use super::registry::Registry;
 use super::verification::VerifiedPlugin;
 use super::wiring::{self, HostPackages, Node};
-use super::{Generation, PluginError, update_rules};
+use super::{Cause, Generation, PluginError, State, Subject, tracking, update_rules};
 
 pub(super) type Generations = Vec<Arc<Generation>>;
 
@@ -22,6 +22,7 @@ pub(super) type Generations = Vec<Arc<Generation>>;
 pub(super) struct Change {
     pub plugin: Arc<VerifiedPlugin>,
     pub intent: Intent,
+    pub cause: Cause,
 }
 
 #[derive(Clone)]
@@ -48,6 +49,10 @@ impl Change {
         self.intent.replaces().unwrap_or(&self.plugin.name)
     }
 
+    pub fn as_refused(&self) -> Subject {
+        Subject::refused(self.subject(), &self.plugin, self.cause)
+    }
+
     fn is_overtaken(&self, serving: &Generations) -> bool {
         let old = named(serving, self.subject());
         !matches!(self.intent, Intent::Load)
@@ -68,6 +73,7 @@ pub(super) struct Made {
     replaces: Option<i64>,
     /// The incoming plugin because of which it is made.
     due_to: String,
+    pub cause: Cause,
     /// Orders new plugins as they were asked for.
     position: usize,
 }
@@ -101,23 +107,29 @@ impl Prepared {
             let plugin = plugins[planned.node].clone();
             let old = named(&before, &plugin.name);
             after.retain(|generation| generation.name() != plugin.name);
+            let change = changes.iter().find(|it| it.plugin.name == plugin.name);
+            let cause = change.map_or(Cause::Dependency, |it| it.cause);
             let new = Generation::new(
                 &registry.context,
-                &registry.routes,
-                (plugin, old.map_or(1, |it| it.number + 1)),
+                registry.routes_of(&plugin),
+                (plugin.clone(), old.map_or(1, |it| it.number + 1), cause),
                 planned.wires,
                 &after,
             );
-            let generation = Arc::new(new.map_err(|error| Refusal::of(&planned.due_to, error))?);
+            let generation =
+                new.map_err(|error| Refusal::of(&planned.due_to, error).failed_in(&plugin.name));
+            let generation = Arc::new(generation?);
             after.push(generation.clone());
             made.push(Made {
                 generation,
                 replaces: old.map(|it| it.id),
                 due_to: planned.due_to,
+                cause,
                 position: planned.node,
             });
         }
-        if made.iter().any(|it| it.replaces.is_some()) {
+        if registry.context.options.link_first_loads || made.iter().any(|it| it.replaces.is_some())
+        {
             let (linker, mut stand_ins) = (&registry.linker, StandIns::default());
             for it in &made {
                 let serving = named(&before, it.generation.name()).map(|old| &**old);
@@ -149,8 +161,12 @@ impl Prepared {
         in_order.sort_by_key(|made| made.position);
         for made in in_order {
             let new = made.generation.clone();
+            tracking::advance(new.id, State::Serving);
             match serving.iter_mut().find(|old| old.name() == new.name()) {
-                Some(old) => leaving.push(std::mem::replace(old, new)),
+                Some(old) => {
+                    old.drain(made.cause);
+                    leaving.push(std::mem::replace(old, new));
+                }
                 None => serving.push(new),
             }
         }

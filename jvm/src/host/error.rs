@@ -5,6 +5,8 @@ use classvault::{Error, ErrorKind};
 use jni::objects::JThrowable;
 use jni::refs::Global;
 
+use crate::bridge::reason_of;
+
 pub(super) type Result<T, E = PluginError> = std::result::Result<T, E>;
 
 /// Why a plugin was refused, or what its code threw.
@@ -12,6 +14,14 @@ pub(super) type Result<T, E = PluginError> = std::result::Result<T, E>;
 pub struct PluginError {
     error: Error,
     thrown: Option<Arc<Global<JThrowable<'static>>>>,
+    overrun: Option<Overrun>,
+}
+
+/// What a plugin's code did when its time was up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Overrun {
+    Returned,
+    Hung,
 }
 
 impl PluginError {
@@ -23,6 +33,25 @@ impl PluginError {
     /// The exception, if Java code threw one. It keeps the loader of that code alive.
     pub fn thrown(&self) -> Option<&JThrowable<'static>> {
         self.thrown.as_deref().map(|thrown| &**thrown)
+    }
+
+    /// Whether a `start` or `stop` ran out of time. [`thrown`](Self::thrown) shows where it was.
+    pub fn is_timeout(&self) -> bool {
+        self.overrun.is_some()
+    }
+
+    /// Whether the plugin's code failed and has ended, so that another try piles up no thread.
+    pub(super) fn is_worth_retrying(&self) -> bool {
+        self.thrown.is_some() && self.overrun != Some(Overrun::Hung)
+    }
+
+    /// The constant of Java's `PluginException.Reason`.
+    pub(crate) fn java_reason(&self) -> &'static str {
+        match (self.overrun, &self.thrown) {
+            (Some(_), _) => "TIMED_OUT",
+            (None, Some(_)) => "THREW",
+            (None, None) => reason_of(&self.error),
+        }
     }
 
     /// Describes a failed call into Java, made for `origin`.
@@ -37,14 +66,23 @@ impl PluginError {
             let remedy = "check the names and signatures of the Java methods";
             return Error::new(ErrorKind::Usage, origin, failure, remedy).into();
         };
-        let cause = match &*msg {
+        let overrun = match name.strip_prefix("dev.classvault.internal.TimeLimit$") {
+            Some("Hung") => Some(Overrun::Hung),
+            other => other.map(|_| Overrun::Returned),
+        };
+        let (cause, remedy) = match &*msg {
+            _ if overrun.is_some() => (
+                msg.to_string(),
+                "see where it was in the cause, or give it more time",
+            ),
             // That is how the jni crate writes a null message.
-            "<NULL>" => format!("threw {name}"),
-            _ => format!("threw {name}: {msg}"),
+            "<NULL>" => (format!("threw {name}"), "see that exception"),
+            _ => (format!("threw {name}: {msg}"), "see that exception"),
         };
         Self {
-            error: Error::new(ErrorKind::Damaged, origin, cause, "see that exception"),
+            error: Error::new(ErrorKind::Damaged, origin, cause, remedy),
             thrown: Some(Arc::new(exception)),
+            overrun,
         }
     }
 }
@@ -54,6 +92,7 @@ impl From<Error> for PluginError {
         Self {
             error,
             thrown: None,
+            overrun: None,
         }
     }
 }
@@ -69,7 +108,7 @@ impl std::error::Error for PluginError {}
 /// A change that was not made, and what it is due to.
 #[derive(Debug)]
 pub(super) struct Refusal {
-    /// The plugin's name, or its location if it has no name yet.
+    /// The plugin's name.
     pub subject: String,
     /// The plugin that failed, which may be one that imports from the subject.
     pub failed: String,

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
+use classvault::limits::plugin::DEFAULT_START_TIMEOUT;
 use classvault::{ClassPath, Gate, Routes};
 use jni::objects::{JObject, JObjectArray};
 use jni::refs::{Global, IntoAuto};
 use jni::{Env, jni_sig, jni_str};
+use parking_lot::Mutex;
 
 use super::context::HostContext;
 use super::error::Result;
 use super::verification::VerifiedPlugin;
 use super::wiring::{Supplier, Wires};
-use super::{Event, retired};
+use super::{Cause, Event, PluginInfo, State, Subject, native_libraries, tracking};
 use crate::bridge::{Mount, array, of_roots, strings};
 
 /// The package of the Java API, which every plugin gets from the library's own loader.
@@ -31,7 +34,9 @@ pub(crate) struct Generation {
     /// Peer 0 is the library, and the others are the suppliers.
     pub(super) routes: Routes<usize>,
     pub(super) suppliers: Vec<Arc<Generation>>,
-    context: Arc<HostContext>,
+    pub(super) context: Arc<HostContext>,
+    /// What set off its start, and later its end.
+    cause: Mutex<Cause>,
 }
 
 impl Generation {
@@ -39,7 +44,7 @@ impl Generation {
     pub(super) fn new(
         context: &Arc<HostContext>,
         routes: &Routes<usize>,
-        (plugin, number): (Arc<VerifiedPlugin>, u64),
+        (plugin, number, cause): (Arc<VerifiedPlugin>, u64, Cause),
         wires: Wires,
         others: &[Arc<Self>],
     ) -> Result<Self> {
@@ -59,26 +64,25 @@ impl Generation {
         let mount = Mount::add(Gate::new(class_path), routes.clone(), None);
         let object = context.java(format_args!("plugin {}", plugin.name), |env| {
             let roots = strings(env, of_roots(&mount).map(Some))?;
-            let version = plugin.version.as_ref().map(|it| env.new_string(it));
-            let version = version.transpose()?.unwrap_or_default();
-            let peers = array(env, jni_str!("java/lang/Object"), &suppliers, |env, it| {
-                env.new_local_ref(&it.object)
-            })?;
+            let (name, peers) = (env.new_string(&plugin.name)?, objects_of(env, &suppliers)?);
             let object = env.call_method(
                 &context.object,
                 jni_str!("newGeneration"),
-                jni_sig!((jlong, JString[], jlong, JString, JObject[]) -> dev.classvault.internal.Generation),
+                jni_sig!((jlong, JString, jlong, JString[], JObject[]) -> dev.classvault.internal.Generation),
                 &[
+                    context.id.into(),
+                    (&name).into(),
                     mount.id.into(),
                     (&roots).into(),
-                    (number as i64).into(),
-                    (&version).into(),
                     (&peers).into(),
                 ],
-            )?;
-            env.new_global_ref(object.l()?)
+            )?.l()?;
+            let loader = env.get_field(&object, jni_str!("loader"), jni_sig!(JClassLoader))?;
+            let info = PluginInfo::of(&plugin, number, State::Starting);
+            tracking::add(env, context.id, mount.id, info, &loader.l()?)?;
+            env.new_global_ref(object)
         });
-        Ok(Self {
+        let generation = Self {
             id: mount.id,
             object: object.inspect_err(|_| drop(Mount::remove(mount.id)))?,
             number,
@@ -87,7 +91,30 @@ impl Generation {
             routes,
             suppliers,
             context: context.clone(),
-        })
+            cause: Mutex::new(cause),
+        };
+        if let Some(modules) = &generation.plugin.modules {
+            modules.define(&generation)?;
+        }
+        Ok(generation)
+    }
+
+    pub(super) fn info(&self, state: State) -> PluginInfo {
+        PluginInfo::of(&self.plugin, self.number, state)
+    }
+
+    /// Notes that it gets no new calls.
+    pub(super) fn drain(&self, cause: Cause) {
+        *self.cause.lock() = cause;
+        tracking::advance(self.id, State::Draining);
+    }
+
+    /// The JVM's Java version if it is a module layer.
+    pub(super) fn modular_version(&self) -> Option<u16> {
+        self.plugin
+            .modules
+            .as_ref()
+            .map(|_| self.context.java_version)
     }
 
     pub(super) fn name(&self) -> &str {
@@ -107,16 +134,21 @@ impl Generation {
     /// now, and runs its `Lifecycle`s. The services of its libraries wait until they are asked for.
     pub(super) fn start(&self, requested: &BTreeSet<String>) -> Result<()> {
         self.java(|env| {
-            for service in requested.iter().chain(&self.plugin.services) {
-                env.with_local_frame(4, |env| {
-                    if requested.contains(service) || self.is_foreign(env, service)? {
-                        self.extensions(env, service)?;
-                    }
-                    jni::errors::Result::Ok(())
-                })?;
+            if let Some(pf4j) = &self.plugin.pf4j {
+                pf4j.announce(env, &self.object, &self.plugin)?;
             }
-            env.call_method(&self.object, jni_str!("start"), jni_sig!(() -> ()), &[])?;
-            Ok(())
+            let requested = strings(env, requested.iter().map(Some))?;
+            let listed = strings(env, self.plugin.services.iter().map(Some))?;
+            let limit = self.context.options.start_timeout;
+            let arguments = [
+                (&requested).into(),
+                (&listed).into(),
+                millis(limit.unwrap_or(DEFAULT_START_TIMEOUT)).into(),
+                limit.is_some().into(),
+            ];
+            let signature = jni_sig!((JString[], JString[], jlong, jboolean) -> ());
+            env.call_method(&self.object, jni_str!("start"), signature, &arguments)
+                .map(drop)
         })
     }
 
@@ -147,28 +179,39 @@ impl Generation {
             each.collect()
         })
     }
-
-    fn is_foreign(&self, env: &mut Env<'_>, service: &str) -> jni::errors::Result<bool> {
-        let service = env.new_string(service)?;
-        let (name, signature) = (jni_str!("isForeign"), jni_sig!((JString) -> jboolean));
-        env.call_method(&self.object, name, signature, &[(&service).into()])?
-            .z()
-    }
 }
 
 impl Drop for Generation {
     fn drop(&mut self) {
         let stopped = self.java(|env| {
-            let signature = jni_sig!(JClassLoader);
-            let loader = env.get_field(&self.object, jni_str!("loader"), signature)?;
-            let label = format!("{}#{}", self.name(), self.number);
-            let host = self.context.id;
-            retired::add(env, host, label, &loader.l()?, self.plugin.size)?;
-            env.call_method(&self.object, jni_str!("stop"), jni_sig!(() -> ()), &[])?;
-            Ok(())
+            let weight = self.plugin.size + native_libraries::sweep(env, self.id);
+            tracking::retire(env, self.id, weight)?;
+            let limit = [millis(self.context.options.stop_timeout).into()];
+            env.call_method(
+                &self.object,
+                jni_str!("stop"),
+                jni_sig!((jlong) -> ()),
+                &limit,
+            )
+            .map(drop)
         });
         if let Err(error) = stopped {
-            self.context.emit(Event::StopFailed(self.name(), &error));
+            let subject = Subject::of(self.info(State::Stopped), *self.cause.lock());
+            self.context.emit(Event::StopFailed(&subject, &error));
         }
     }
+}
+
+/// An `Object[]` of their Java halves.
+pub(super) fn objects_of<'local>(
+    env: &mut Env<'local>,
+    generations: &[Arc<Generation>],
+) -> jni::errors::Result<JObjectArray<'local>> {
+    array(env, jni_str!("java/lang/Object"), generations, |env, it| {
+        env.new_local_ref(&it.object)
+    })
+}
+
+fn millis(limit: Duration) -> i64 {
+    limit.as_millis().try_into().unwrap_or(i64::MAX)
 }

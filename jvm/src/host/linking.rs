@@ -17,6 +17,8 @@ use super::Generation;
 use super::context::{HostClasses, HostContext};
 use super::error::Result;
 use super::generation::API_PACKAGE;
+use super::modules::Modules;
+use super::pf4j::Pf4j;
 use super::services::{self, LIFECYCLE};
 use crate::bridge::CLASSES;
 
@@ -101,8 +103,21 @@ impl Linker {
     ) -> Result<Vec<Problem>> {
         let (loader, plugin) = (self.stand_in(generation, stand_ins)?, &generation.plugin);
         let mut providers = block_on(Check::new(&loader).only_first(1).service_providers())?;
+        let module = plugin.modules.as_ref().and_then(Modules::own);
+        providers.extend(
+            module
+                .iter()
+                .flat_map(|it| &it.provides)
+                .flat_map(|it| it.1.clone()),
+        );
+        providers.extend(plugin.pf4j.iter().flat_map(Pf4j::entry_points));
         for service in requested.iter().map(String::as_str).chain([LIFECYCLE]) {
-            providers.extend(block_on(services::providers(&plugin.roots, service))?);
+            let modular = generation.modular_version();
+            providers.extend(block_on(services::providers(
+                &plugin.roots,
+                service,
+                modular,
+            ))?);
         }
         let check = Check::new(&loader).ignore(Problem::DUPLICATE_CLASS);
         let check = self.ignored.iter().fold(check, Check::ignore);

@@ -6,7 +6,7 @@ use std::ops::{Bound, RangeBounds};
 /// `MAJOR.MINOR.MICRO.QUALIFIER`, of which any end may be left out.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Version {
-    pub numbers: [u32; 3],
+    numbers: [u32; 3],
     qualifier: String,
 }
 

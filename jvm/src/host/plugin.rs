@@ -9,7 +9,7 @@ use super::change::Intent;
 use super::error::{Result, usage};
 use super::registry::Registry;
 use super::verification::Origin;
-use super::{Generation, PluginError};
+use super::{Generation, PluginError, PluginInfo, State, tracking};
 
 /// A plugin of a [`PluginHost`](super::PluginHost). It stands for whichever generation is serving,
 /// and keeps none alive. Its methods fail once it is unloaded.
@@ -25,9 +25,19 @@ impl Plugin {
         &self.name
     }
 
-    /// The version in the serving generation's manifest.
+    /// The version in the serving generation's manifest, or of its Maven project.
     pub fn version(&self) -> Result<Option<String>> {
         Ok(self.lease(None)?.plugin.version.clone())
+    }
+
+    /// The serving generation's version, location, serial, signer and expiry.
+    pub fn info(&self) -> Result<PluginInfo> {
+        Ok(self.lease(None)?.info(State::Serving))
+    }
+
+    /// `Serving` while any generation is, and otherwise the state of the newest. It never fails.
+    pub fn state(&self) -> State {
+        tracking::state_of(self.registry.context.id, &self.name)
     }
 
     /// 1 after loading, and one more after each swap.

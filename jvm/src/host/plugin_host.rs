@@ -1,15 +1,17 @@
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use classvault::{ClassSource, Url};
+use classvault::{ClassSource, Error, Url};
+use classvault_providers::location::file_url;
 use classvault_providers::open::Opener;
 use jni::objects::JObject;
 use jni::refs::Global;
 
 use super::change::Intent;
-use super::error::Result;
+use super::error::{Result, usage};
 use super::registry::Registry;
 use super::verification::Origin;
-use super::{Plugin, PluginHostBuilder, retained, watch};
+use super::{Plugin, PluginHostBuilder, PluginInfo, State, tracking, watch};
 
 /// Loads plugins into a JVM, each in a loader of its own, and replaces them while the program runs.
 /// Any thread may use it. Dropping it closes it.
@@ -50,6 +52,27 @@ impl PluginHost {
         Ok(self.plugin(self.0.fetch_and_apply([wanted])?.remove(0)))
     }
 
+    /// Starts a plugin from its author's build folders and libraries, for a test or a debugger. It
+    /// passes no trust rule. Its classes come from its own loader even if the host has them too,
+    /// unless their package is shared. [`Plugin::reload`] reads them again.
+    pub fn load_for_development(&self, name: &str, class_path: &[PathBuf]) -> Result<Plugin> {
+        if class_path.is_empty() {
+            return Err(usage(
+                name,
+                "has an empty class path",
+                "give its folder of classes",
+            )
+            .into());
+        }
+        // A class path leaves out what is missing, and this plugin would then be empty.
+        let locations = class_path.iter().map(|path| {
+            path.metadata().map_err(|error| Error::io(path, error))?;
+            file_url(path)
+        });
+        let origin = Origin::Development(name.to_owned(), locations.collect::<Result<_, _>>()?);
+        Ok(self.plugin(self.0.fetch_and_apply([(origin, Intent::Load)])?.remove(0)))
+    }
+
     /// Loads several plugins or none, starting each after those that it imports from.
     pub fn load_all(&self, locations: &[Url]) -> Result<Vec<Plugin>> {
         let wanted = locations
@@ -70,8 +93,9 @@ impl PluginHost {
     }
 
     /// Loads what a location holds, and then swaps whenever it changes, until the host is closed.
-    /// In a local folder, each `.vault` and `.jar` file is a plugin. What is refused later, or in a
-    /// folder, is told to the listeners. A plugin whose file disappears goes on serving.
+    /// In a local folder, each vault, JAR and PF4J ZIP is a plugin. What is refused later, or in a
+    /// folder, is told to the listeners, and a start that failed is tried again. A plugin whose file
+    /// disappears goes on serving.
     /// It waits for a folder's plugins to start, but only 20 seconds for one that hangs.
     pub fn watch(&self, location: &Url) -> Result<()> {
         watch::start(&self.0, location)
@@ -97,8 +121,28 @@ impl PluginHost {
     /// The generations that are out of service but not collected, such as `greeter#3`. One that is
     /// still listed after a full collection is held by an extension, a thread or a registry.
     pub fn retained_generations(&self) -> Result<Vec<String>> {
+        let stopped = self
+            .generations()?
+            .into_iter()
+            .filter(|it| it.state == State::Stopped);
+        Ok(stopped.map(|it| it.to_string()).collect())
+    }
+
+    /// Each of the [`retained_generations`](Self::retained_generations), with the threads and
+    /// registries that hold it. A reference that the program keeps is not found.
+    pub fn retention_causes(&self) -> Result<Vec<(String, Vec<String>)>> {
         let context = &self.0.context;
-        context.java("the JVM", |env| Ok(retained(env, self.id())))
+        context.java("the JVM", |env| {
+            let class = env.get_object_class(&context.object)?;
+            tracking::retention_causes(env, self.id(), &class)
+        })
+    }
+
+    /// The generations in every state that have not been collected, oldest first.
+    pub fn generations(&self) -> Result<Vec<PluginInfo>> {
+        self.0
+            .context
+            .java("the JVM", |env| Ok(tracking::of_host(env, self.id())))
     }
 
     /// Ends the watching and unloads every plugin, dependents first. It does not wait for one that
@@ -107,7 +151,7 @@ impl PluginHost {
         self.0.close();
     }
 
-    pub(crate) fn id(&self) -> i64 {
+    fn id(&self) -> i64 {
         self.0.context.id
     }
 

@@ -5,26 +5,26 @@ use std::sync::Arc;
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Routes};
 use classvault_providers::open::Opener;
 use parking_lot::{Mutex, RwLock};
-use pollster::block_on;
 
 use super::change::{Change, Generations, Intent, Prepared, named};
 use super::context::HostContext;
 use super::error::{Refusal, Result, closed, not_loaded, usage};
 use super::linking::Linker;
 use super::verification::{FetchedPlugin, Origin, VerifiedPlugin};
-use super::{Event, Generation, wiring};
+use super::{Cause, Event, Generation, State, Subject, wiring};
 
 pub(super) struct Registry {
     pub opener: Opener,
     pub routes: Routes<usize>,
+    /// For a plugin from its author's class path, whose classes the host is likely to have too.
+    pub development_routes: Routes<usize>,
     pub poll_interval: Duration,
     pub context: Arc<HostContext>,
     pub linker: Linker,
-    pub state: RwLock<State>,
+    pub state: RwLock<Plugins>,
     /// The services that the host has asked for, and so will ask an update for.
     pub requested: RwLock<BTreeSet<String>>,
     /// The threads that are making a change. One from within could undo the outer one for ever.
@@ -32,14 +32,14 @@ pub(super) struct Registry {
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct Plugins {
     is_closed: bool,
     /// In the order in which their plugins were first loaded.
     serving: Generations,
     on_close: Vec<Box<dyn FnOnce() + Send + Sync>>,
 }
 
-impl State {
+impl Plugins {
     fn check_open(&self) -> Result<()> {
         if self.is_closed {
             Err(closed())
@@ -66,6 +66,13 @@ impl Registry {
         found.ok_or_else(|| not_loaded(plugin).into())
     }
 
+    pub fn routes_of(&self, plugin: &VerifiedPlugin) -> &Routes<usize> {
+        match plugin.origin {
+            Origin::Development(..) => &self.development_routes,
+            _ => &self.routes,
+        }
+    }
+
     pub fn note_request(&self, service: &str) {
         if !self.requested.read().contains(service) {
             self.requested.write().insert(service.to_owned());
@@ -84,28 +91,34 @@ impl Registry {
         &self,
         wanted: impl IntoIterator<Item = (Origin, Intent)>,
     ) -> Result<Vec<String>> {
-        let fetch = |(origin, intent): (Origin, Intent)| {
-            let is_update = intent.replaces().is_some();
-            match FetchedPlugin::fetch(&self.opener, &origin, is_update, |it| self.verify(it)) {
-                Ok(plugin) => Ok(Change { plugin, intent }),
-                Err(error) => {
-                    let location = redacted(origin.location());
-                    Err(Refusal::of(intent.replaces().unwrap_or(&location), error))
-                }
-            }
+        let (cause, mut changes) = (Cause::Request, Vec::new());
+        let refuse = |subject: Subject, error| {
+            self.context.emit(Event::Refused(&subject, &error));
+            error
         };
-        let changes = wanted.into_iter().map(fetch).collect::<Result<Vec<_>, _>>();
-        match changes.and_then(|changes| self.apply(&changes).map(|_| changes)) {
-            Ok(changes) => Ok(changes.iter().map(|it| it.plugin.name.clone()).collect()),
-            Err(Refusal { subject, error, .. }) => {
-                self.context.emit(Event::Refused(&subject, &error));
-                Err(error)
-            }
+        for (origin, intent) in wanted {
+            let replaced = intent.replaces();
+            let plugin = FetchedPlugin::fetch(&self.opener, &origin, replaced.is_some(), |it| {
+                self.verify(it)
+            });
+            let unverified = || Subject::unverified(replaced, origin.location(), cause);
+            let plugin = plugin.map_err(|error| refuse(unverified(), error.into()))?;
+            changes.push(Change {
+                plugin,
+                intent,
+                cause,
+            });
         }
+        self.apply(&changes)
+            .map_err(|Refusal { subject, error, .. }| {
+                let blamed = changes.iter().find(|it| it.subject() == subject);
+                refuse(blamed.unwrap_or(&changes[0]).as_refused(), error)
+            })?;
+        Ok(changes.iter().map(|it| it.plugin.name.clone()).collect())
     }
 
     pub fn verify(&self, fetched: FetchedPlugin) -> classvault::Result<Arc<VerifiedPlugin>> {
-        block_on(fetched.verify(&self.opener, self.context.java_version)).map(Arc::new)
+        fetched.verify(&self.opener, &self.context).map(Arc::new)
     }
 
     /// Starts new generations for the changes and their dependents, and then switches to all at
@@ -132,9 +145,10 @@ impl Registry {
         };
         drop(changing);
         for made in &prepared.made {
+            let subject = Subject::of(made.generation.info(State::Serving), made.cause);
             self.context.emit(match made.generation.number {
-                1 => Event::Loaded(made.generation.name()),
-                _ => Event::Swapped(made.generation.name()),
+                1 => Event::Loaded(&subject),
+                _ => Event::Swapped(&subject),
             });
         }
         Ok(leaving)
@@ -160,22 +174,33 @@ impl Registry {
         let leaving = serving.remove(position.ok_or_else(|| not_loaded(plugin))?);
         drop(state);
         drop(changing);
-        drop(leaving);
-        self.context.emit(Event::Unloaded(plugin));
+        self.take_out(leaving, Cause::Request);
         Ok(())
     }
 
+    fn take_out(&self, generation: Arc<Generation>, cause: Cause) {
+        generation.drain(cause);
+        let (mut info, held) = (
+            generation.info(State::Draining),
+            Arc::downgrade(&generation),
+        );
+        drop(generation);
+        if held.strong_count() == 0 {
+            info.state = State::Stopped;
+        }
+        self.context
+            .emit(Event::Unloaded(&Subject::of(info, cause)));
+    }
+
     pub fn close(&self) {
-        let closed = State {
+        let closed = Plugins {
             is_closed: true,
-            ..State::default()
+            ..Plugins::default()
         };
         let mut last = std::mem::replace(&mut *self.state.write(), closed);
         last.on_close.into_iter().for_each(|action| action());
         while let Some(generation) = last.serving.pop() {
-            let name = generation.name().to_owned();
-            drop(generation);
-            self.context.emit(Event::Unloaded(&name));
+            self.take_out(generation, Cause::Close);
         }
         self.opener.remote.finish();
     }
@@ -186,7 +211,8 @@ struct Changing<'a>(&'a Registry);
 
 impl<'a> Changing<'a> {
     fn begin(registry: &'a Registry) -> Result<Self> {
-        if registry.changing.lock().insert(thread::current().id()) {
+        let is_within = registry.context.is_thread_starting()?;
+        if !is_within && registry.changing.lock().insert(thread::current().id()) {
             return Ok(Self(registry));
         }
         let cause = "cannot change its plugins while one is starting on the same thread";

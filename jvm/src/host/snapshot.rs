@@ -8,6 +8,7 @@ use classvault::{
     ClassSource, Content, Directories, Entry, Error, ErrorKind, Manifest, Result, Root, Url,
     async_trait, with_directories,
 };
+use classvault_providers::location::inside;
 use classvault_providers::vault::{Block, BlockStore, Checked, Release};
 use foldhash::HashMap;
 use pollster::block_on;
@@ -53,6 +54,20 @@ pub(super) async fn copy_roots(location: &Url, roots: Vec<Root>) -> Result<(Vec<
         });
     }
     Ok((copies, size))
+}
+
+/// What lies below a folder of a root, as a root of its own.
+pub(super) async fn folder(outer: &Root, folder: &str) -> Result<Root> {
+    let mut entries = outer.source.entries().await?;
+    entries.retain(|entry| entry.path.starts_with(folder) && entry.path != folder);
+    let mut copy = Entries::copy(&*outer.source, entries).await?;
+    for (entry, _) in &mut copy.entries {
+        entry.path.drain(..folder.len());
+    }
+    let paths = copy.entries.iter().map(|(entry, _)| entry.path.clone());
+    copy.positions = paths.zip(0..).collect();
+    (copy.location, copy.manifest) = (inside(&copy.location, folder), None);
+    Ok(Root::new(with_directories(Arc::new(copy))))
 }
 
 pub(super) fn check_size(location: &Url, size: u64) -> Result<()> {

@@ -6,8 +6,8 @@ use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Result};
 use classvault_providers::vault::rollback_cause;
 
-use super::osgi::Version;
 use super::verification::VerifiedPlugin;
+use super::version::Precedence;
 
 pub(super) fn check(old: &VerifiedPlugin, new: &VerifiedPlugin, trust: &Trust) -> Result<()> {
     let refuse = |kind, cause: String, remedy| {
@@ -31,25 +31,29 @@ pub(super) fn check(old: &VerifiedPlugin, new: &VerifiedPlugin, trust: &Trust) -
         let remedy = "to change keys, list both for this name in one trust policy";
         return refuse(ErrorKind::Untrusted, cause, remedy);
     }
-    let cause = match (old.serial, new.serial) {
+    let stale = match (old.serial, new.serial) {
         (Some(was), Some(is)) => {
             let [seen, next] = [old, new].map(|it| it.digest.unwrap_or_default());
-            match rollback_cause((was, seen), (is, next)) {
-                Some(cause) => cause,
-                None => return Ok(()),
-            }
+            rollback_cause((was, seen), (is, next))
         }
-        (Some(_), None) => format!("is no vault, so it may be older than the running {name}"),
-        (None, _) => match (numbers(old), numbers(new)) {
-            (Some(was), Some(is)) if is < was => {
-                let [was, is] = [old, new].map(|it| it.version.as_deref().unwrap_or_default());
-                format!("has version {is}, older than the running {name}'s {was}")
-            }
-            _ => return Ok(()),
-        },
+        (Some(_), None) => Some(format!(
+            "is no vault, so it may be older than the running {name}"
+        )),
+        (None, _) => None,
     };
-    let remedy = "to go back, publish the old code as a newer release";
-    refuse(ErrorKind::Rollback, cause, remedy)
+    let remedy = match new.serial {
+        Some(_) => "to go back on purpose, pack that vault again",
+        None => "to go back, publish the old code as a newer release",
+    };
+    let lower = || {
+        let is_lower = precedence(new)? < precedence(old)? && !new.is_packed_again;
+        let [was, is] = [old, new].map(|it| it.version.as_deref().unwrap_or_default());
+        is_lower.then(|| format!("has version {is}, older than the running {name}'s {was}"))
+    };
+    match stale.or_else(lower) {
+        Some(cause) => refuse(ErrorKind::Rollback, cause, remedy),
+        None => Ok(()),
+    }
 }
 
 /// Whether a release was slow to start, and one that was fetched after it is serving. That decides
@@ -58,13 +62,24 @@ pub(super) fn is_overtaken(new: &VerifiedPlugin, serving: &VerifiedPlugin) -> bo
     new.name == serving.name && age(new) == age(serving) && new.fetched_at < serving.fetched_at
 }
 
-/// Sorts the releases of one plugin from old to new.
+/// Sorts releases by when they were published.
 pub(super) fn age(plugin: &VerifiedPlugin) -> impl Ord + use<> {
-    (plugin.serial, numbers(plugin))
+    (plugin.serial, precedence(plugin))
 }
 
-/// Maven and OSGi order qualifiers differently, so only the numbers count.
-fn numbers(plugin: &VerifiedPlugin) -> Option<[u32; 3]> {
-    let plain = plugin.version.as_deref()?.split(['-', '+']).next()?;
-    Some(Version::parse(plain).ok()?.numbers)
+/// Sorts the releases of one plugin so that the last is the one that would be serving, had `all`
+/// come in the order of their serials. That is the highest version since the last rollback.
+pub(super) fn rank<'a>(
+    plugin: &VerifiedPlugin,
+    all: impl Iterator<Item = &'a VerifiedPlugin>,
+) -> (Option<u64>, Option<Precedence>, Option<u64>) {
+    let is_reset = |it: &&VerifiedPlugin| it.is_packed_again || precedence(it).is_none();
+    let own = all.filter(|it| it.name == plugin.name && it.serial <= plugin.serial);
+    let reset = own.filter(is_reset).filter_map(|it| it.serial).max();
+    let since = plugin.serial.map(|_| reset.unwrap_or(0));
+    (since, precedence(plugin), plugin.serial)
+}
+
+fn precedence(plugin: &VerifiedPlugin) -> Option<Precedence> {
+    Precedence::of(plugin.version.as_deref()?)
 }

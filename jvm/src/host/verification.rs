@@ -7,22 +7,24 @@ use std::time::Instant;
 use classvault::name::directory_of;
 use classvault::security::Signer;
 use classvault::text::redacted;
-use classvault::{ClassSource, Error, ErrorKind, MANIFEST_PATH, Manifest, Result, Root, Url};
+use classvault::{ClassSource, Error, ErrorKind, Result, Root, Url};
 use classvault_providers::open::{Artifact, Opened, Opener};
 use classvault_providers::pack::without_version;
 use classvault_providers::remote::Purpose;
 use classvault_providers::transport::MemoryFile;
+use classvault_providers::vault::Role;
+use jiff::Timestamp;
 use pollster::block_on;
 use sha2::{Digest as _, Sha256};
 
+use super::context::HostContext;
+use super::descriptor::Descriptor;
+use super::modules::Modules;
+use super::pf4j::{self, Pf4j};
 use super::precheck::precheck;
 use super::snapshot::{self, Blocks};
-use super::wiring::Packages;
+use super::wiring::{Name, Packages};
 use super::{osgi, services};
-
-/// The attributes that name a JAR, and those that give a version, each in order of preference.
-const NAMES: [&str; 3] = ["Plugin-Id", "Bundle-SymbolicName", "Automatic-Module-Name"];
-const VERSIONS: [&str; 3] = ["Plugin-Version", "Bundle-Version", "Implementation-Version"];
 
 /// Tells one release from another.
 pub(super) type Digest = [u8; 32];
@@ -33,6 +35,8 @@ pub(super) enum Origin {
     Location(Url),
     /// The hosting program vouches for it, so it passes no trust rule.
     Source(Arc<dyn ClassSource>),
+    /// A plugin's name and its author's class path, which passes no trust rule either. It is not empty.
+    Development(String, Vec<Url>),
 }
 
 impl Origin {
@@ -40,6 +44,7 @@ impl Origin {
         match self {
             Self::Location(location) => location,
             Self::Source(source) => source.location(),
+            Self::Development(_, class_path) => &class_path[0],
         }
     }
 }
@@ -51,6 +56,9 @@ pub(super) struct VerifiedPlugin {
     pub version: Option<String>,
     /// Only a vault has one.
     pub serial: Option<u64>,
+    pub expiry: Option<Timestamp>,
+    /// Whether it is a vault that was packed from an earlier one, and so may have a lower version.
+    pub is_packed_again: bool,
     /// Those who signed all of the first root.
     pub signers: Vec<Signer>,
     /// A directory or a source has none.
@@ -60,6 +68,11 @@ pub(super) struct VerifiedPlugin {
     pub packages: Packages,
     /// The services that the first root lists providers of.
     pub services: Vec<String>,
+    /// Whether it is named as PF4J asks.
+    pub has_plugin_id: bool,
+    pub pf4j: Option<Pf4j>,
+    /// Set if it is to be a module layer.
+    pub modules: Option<Modules>,
     /// The most memory that it comes to hold.
     pub size: u64,
 }
@@ -88,18 +101,19 @@ impl FetchedPlugin {
         verify: impl Fn(Self) -> Result<T>,
     ) -> Result<T> {
         let fetched_at = Instant::now();
-        let open = |artifact| ready(Self::of(origin, fetched_at, artifact).and_then(&verify));
+        let open = |artifact| Self::of(origin, fetched_at, artifact).and_then(&verify);
         let purpose = if is_update {
             Purpose::Update
         } else {
             Purpose::Start
         };
-        block_on(async {
-            match origin {
-                Origin::Location(location) => Ok(opener.fetch(location, purpose, open).await?.0),
-                Origin::Source(source) => open(Artifact::Sources(vec![source.clone()])).await,
+        match origin {
+            Origin::Location(location) => {
+                Ok(block_on(opener.fetch(location, purpose, |it| ready(open(it))))?.0)
             }
-        })
+            Origin::Source(source) => open(Artifact::Sources(vec![source.clone()])),
+            Origin::Development(_, class_path) => open(sources_at(opener, class_path)?),
+        }
     }
 
     fn of(origin: &Origin, fetched_at: Instant, mut artifact: Artifact) -> Result<Self> {
@@ -122,23 +136,34 @@ impl FetchedPlugin {
         })
     }
 
-    /// Copies and verifies all of it, for a JVM of this Java version.
-    pub async fn verify(mut self, opener: &Opener, java_version: u16) -> Result<VerifiedPlugin> {
-        let location = self.origin.location().clone();
-        if let Artifact::Vault(release, store) = &mut self.artifact {
-            *store = Arc::new(Blocks::copy(release, &**store).await?);
+    /// Copies and verifies all of it, for this host. It is two futures, since checking signatures
+    /// needs all the stack that a Java thread may have left.
+    pub fn verify(mut self, opener: &Opener, host: &HostContext) -> Result<VerifiedPlugin> {
+        let mut artifact = std::mem::replace(&mut self.artifact, Artifact::Directory);
+        if let Artifact::Vault(release, store) = &mut artifact {
+            *store = Arc::new(block_on(Blocks::copy(release, &**store))?);
         }
-        let Opened { roots, vault, .. } = opener
-            .admit(&location, self.artifact, opener.rules())
-            .await?;
-        let (roots, size) = match &vault {
+        let opened = block_on(opener.admit(self.origin.location(), artifact, opener.rules()))?;
+        block_on(self.describe(opened, host))
+    }
+
+    async fn describe(self, opened: Opened, host: &HostContext) -> Result<VerifiedPlugin> {
+        let (location, Opened { roots, vault, .. }) = (self.origin.location().clone(), opened);
+        let (mut roots, mut size) = match &vault {
             Some(vault) => {
                 let stored = vault.release().signed_header().vault_size();
-                (roots, stored.saturating_add(vault.content_size()))
+                // It is for the host to say whether these are modules.
+                let modules = vault
+                    .members_in_role(Role::ModulePath)
+                    .map(|it| it.root.clone());
+                (
+                    modules.chain(roots).collect(),
+                    stored.saturating_add(vault.content_size()),
+                )
             }
             None => snapshot::copy_roots(&location, roots).await?,
         };
-        let Some(first) = roots.first() else {
+        let Some(outer) = roots.first().cloned() else {
             let remedy = "pack the plugin's JAR into it";
             return Err(Error::new(
                 ErrorKind::Damaged,
@@ -147,37 +172,52 @@ impl FetchedPlugin {
                 remedy,
             ));
         };
-        let manifest = manifest_of(first).await?;
-        let attribute = |key: &str| Some(manifest.as_ref()?.main().get(key)?.trim());
-        let release_of_vault = vault.as_ref().map(|vault| vault.release());
-        let (name, signers) = match release_of_vault {
-            Some(it) => (&*it.header().name, vec![it.signer().clone()]),
-            None => {
-                let given = NAMES.into_iter().find_map(attribute);
-                let given = given.and_then(|clause| Some(clause.split(';').next()?.trim()));
-                let name = given.unwrap_or(without_version(&first.name));
-                (name, signers_of_all(first).await?)
-            }
+        if let Some((inner, more)) = pf4j::class_path(&outer).await? {
+            roots.splice(..1, inner);
+            size += more;
+            snapshot::check_size(&location, size)?;
+        }
+        let (descriptor, options) = (Descriptor::read(&outer, &roots[0]).await?, &host.options);
+        pf4j::check_host_version(&descriptor, options.version.as_deref(), &location)?;
+        let release = vault.as_ref().map(|vault| vault.release());
+        let name = match (&self.origin, release) {
+            (Origin::Development(name, _), _) => name,
+            (_, Some(release)) => &*release.header().name,
+            _ => descriptor.name().unwrap_or(without_version(&outer.name)),
         };
-        let header = |key| attribute(key).unwrap_or_default();
-        let unreadable = |key, part: &str| {
-            let cause = format!("its {key} has {part:?}, which is no package, version or range");
-            let remedy = "write it as in a.b;version=\"[1.2,2)\"";
-            Error::new(ErrorKind::Damaged, redacted(&location), cause, remedy)
+        let modules = match options.module_layers {
+            true => Modules::read(&roots, host.java_version).await?,
+            false => None,
         };
-        let (exports, imports) = ("Export-Package", "Import-Package");
+        let module = modules.as_ref().and_then(Modules::own);
+        let version = descriptor.version(&roots[0], name).await?;
+        let version = version.or_else(|| module?.version.clone());
+        let mut services = services::listed_in(&roots[0]);
+        services.extend(
+            module
+                .iter()
+                .flat_map(|it| &it.provides)
+                .map(|it| it.0.clone()),
+        );
+        let mut packages = declared_packages(name, &descriptor, modules.as_ref(), &location)?;
+        packages.own = precheck(&roots, vault.is_some(), host.java_version).await?;
+        packages.version.clone_from(&version);
         Ok(VerifiedPlugin {
             name: name.to_owned(),
-            version: VERSIONS.into_iter().find_map(attribute).map(String::from),
-            serial: release_of_vault.map(|it| it.header().serial),
-            signers,
-            digest: self.digest,
-            packages: Packages {
-                exports: osgi::exports(header(exports)).map_err(|it| unreadable(exports, it))?,
-                imports: osgi::imports(header(imports)).map_err(|it| unreadable(imports, it))?,
-                own: precheck(&roots, vault.is_some(), java_version).await?,
+            version,
+            serial: release.map(|it| it.header().serial),
+            expiry: release.and_then(|it| it.header().expires),
+            is_packed_again: vault.as_ref().is_some_and(|it| it.is_packed_again()),
+            signers: match release {
+                Some(release) => vec![release.signer().clone()],
+                None => signers_of_all(&outer).await?,
             },
-            services: services::listed_in(first),
+            digest: self.digest,
+            packages,
+            services,
+            has_plugin_id: descriptor.get("Plugin-Id").is_some(),
+            pf4j: Pf4j::read(&descriptor, &roots).await?,
+            modules,
             size,
             roots,
             origin: self.origin,
@@ -186,15 +226,43 @@ impl FetchedPlugin {
     }
 }
 
-/// A directory's manifest describes no package, but an unpacked plugin still has its headers there.
-async fn manifest_of(root: &Root) -> Result<Option<Arc<Manifest>>> {
-    if let Some(manifest) = root.source.manifest().await? {
-        return Ok(Some(manifest));
-    }
-    let file = root.source.read(MANIFEST_PATH).await?;
-    let parsed = file.map(|file| Manifest::parse(file.into_bytes()).map(Arc::new));
-    let parsed = parsed.transpose();
-    parsed.map_err(|error| error.within(redacted(root.source.location())))
+fn sources_at(opener: &Opener, class_path: &[Url]) -> Result<Artifact> {
+    let roots = block_on(opener.open_class_path_at(class_path.to_vec()))?.roots;
+    Ok(Artifact::Sources(
+        roots.into_iter().map(|it| it.source).collect(),
+    ))
+}
+
+/// What it offers to other plugins and needs of them, in the words of OSGi, PF4J and modules.
+fn declared_packages(
+    name: &str,
+    descriptor: &Descriptor,
+    modules: Option<&Modules>,
+    location: &Url,
+) -> Result<Packages> {
+    let header = |key| descriptor.get(key).unwrap_or_default();
+    let unreadable = |key, part: &str| {
+        let cause = format!("its {key} has {part:?}, which is no package, version or range");
+        let remedy = "write it as in a.b;version=\"[1.2,2)\"";
+        Error::new(ErrorKind::Damaged, redacted(location), cause, remedy)
+    };
+    let (exports, imports) = ("Export-Package", "Import-Package");
+    let ids = [name].into_iter().chain(descriptor.get("Plugin-Id"));
+    let module = modules
+        .and_then(Modules::own)
+        .map(|it| Name::Module(it.name.clone()));
+    let mut requirements = pf4j::dependencies(descriptor, location)?;
+    requirements.extend(modules.into_iter().flat_map(Modules::requirements));
+    Ok(Packages {
+        exports: osgi::exports(header(exports)).map_err(|it| unreadable(exports, it))?,
+        imports: osgi::imports(header(imports)).map_err(|it| unreadable(imports, it))?,
+        names: ids
+            .map(|it| Name::Plugin(it.to_owned()))
+            .chain(module)
+            .collect(),
+        requirements,
+        ..Packages::default()
+    })
 }
 
 async fn signers_of_all(root: &Root) -> Result<Vec<Signer>> {

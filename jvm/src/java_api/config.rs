@@ -19,6 +19,7 @@ pub(super) struct BuilderSettings {
     /// How many of the locations come before each of a loader's sources.
     source_positions: Vec<usize>,
     pub pack: PackConfig,
+    pub host: super::host_settings::HostSettings,
     pub poll_millis: Option<u64>,
     pub ignore_link_problems: Vec<String>,
 }

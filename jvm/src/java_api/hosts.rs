@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use classvault::Url;
 use classvault_providers::location;
@@ -12,14 +11,12 @@ use jni::sys::jlong;
 use jni::{Env, JavaVM, NativeMethod, jni_sig, jni_str, native_method};
 use parking_lot::{Mutex, RwLock};
 
-use super::config::BuilderSettings;
+use super::host_settings::builder;
 use super::java_source::JavaSource;
-use crate::bridge::{
-    Outcome, Throw, array, message_of, reason_of, require_room_to_set_up, string_of,
-};
-use crate::bridge::{string_array, texts};
+use crate::bridge::{Outcome, Throw, array, message_of, require_room_to_set_up, string_of};
+use crate::bridge::{string_array, strings, texts};
 use crate::host::{self, Generation};
-use crate::{Event, Plugin, PluginError, PluginHost, PluginHostBuilder};
+use crate::{Event, Plugin, PluginError, PluginHost};
 
 type Strings<'local> = JObjectArray<'local, JString<'local>>;
 
@@ -38,7 +35,8 @@ pub(super) const METHODS: &[NativeMethod] = static_methods! {
     fn extensions(host: jlong, plugin: JString, service: JString) -> [JObject[]];
     fn lease(host: jlong, plugin: JString, service: JString) -> [dev.classvault.internal.Generation];
     fn release(generation: jlong) -> [void];
-    fn retained(host: jlong) -> [JString[]];
+    fn info(host: jlong, plugin: JString) -> [JString[]];
+    fn load_for_development(host: jlong, plugin: JString, paths: JString[]) -> [void];
     fn close(host: jlong) -> [void];
 };
 
@@ -51,30 +49,15 @@ fn new_host<'local>(
 ) -> Outcome<jlong> {
     let (settings, vm) = (string_of(env, &settings)?, env.get_java_vm()?);
     let mut builder = or_throw(env, builder(&settings).map_err(Into::into))?;
+    let id = host::next_id();
     if !listeners.is_null() {
         let (vm, listeners) = (vm.clone(), env.new_global_ref(listeners)?);
-        builder = builder.listener(move |event| emit(&vm, &listeners, event));
+        builder = builder.listener(move |event| emit(&vm, id, &listeners, event));
     }
-    let host = builder.build_around(&vm, env.new_global_ref(context)?);
+    let host = builder.build_around(id, &vm, env.new_global_ref(context)?);
     let host = or_throw(env, host)?;
-    let id = host.id();
     HOSTS.write().insert(id, Arc::new(host));
     Ok(id)
-}
-
-fn builder(json: &str) -> classvault::Result<PluginHostBuilder> {
-    let settings = BuilderSettings::parse(json)?;
-    let mut builder =
-        PluginHost::builder(settings.config()?.opener()?).delegation(settings.delegation());
-    if let Some(millis) = settings.poll_millis {
-        builder = builder.poll_interval(Duration::from_millis(millis));
-    }
-    builder = settings
-        .share
-        .iter()
-        .fold(builder, PluginHostBuilder::share);
-    let ignored = settings.ignore_link_problems.iter();
-    Ok(ignored.fold(builder, PluginHostBuilder::ignore_link_problems))
 }
 
 fn load<'local>(
@@ -197,13 +180,31 @@ fn release(_: &mut Env<'_>, _: JClass<'_>, generation: jlong) -> Outcome<()> {
     Ok(())
 }
 
-fn retained<'local>(
+fn info<'local>(
     env: &mut Env<'local>,
     _: JClass<'local>,
     host: jlong,
+    plugin: JString<'local>,
 ) -> Outcome<Strings<'local>> {
-    let labels = host::retained(env, host);
-    string_array(env, &labels)
+    let plugin = string_of(env, &plugin)?;
+    let info = with_host(env, host, |host| host.plugin(plugin).info())?;
+    let fields = strings(env, info.fields())?;
+    Ok(env.cast_local::<Strings>(fields)?)
+}
+
+fn load_for_development<'local>(
+    env: &mut Env<'local>,
+    _: JClass<'local>,
+    host: jlong,
+    plugin: JString<'local>,
+    paths: Strings<'local>,
+) -> Outcome<()> {
+    require_room_to_set_up()?;
+    let (plugin, paths) = (string_of(env, &plugin)?, texts(env, &paths)?);
+    let paths = Vec::from_iter(paths.into_iter().map(Into::into));
+    with_host(env, host, |host| {
+        host.load_for_development(&plugin, &paths).map(drop)
+    })
 }
 
 fn close(_: &mut Env<'_>, _: JClass<'_>, host: jlong) -> Outcome<()> {
@@ -249,15 +250,26 @@ fn or_throw<T>(env: &mut Env<'_>, outcome: Result<T, PluginError>) -> Outcome<T>
     })
 }
 
-fn emit(vm: &JavaVM, listeners: &Global<JObject<'static>>, event: Event<'_>) {
-    let (kind, subject, error) = event.parts();
+fn emit(vm: &JavaVM, host: i64, listeners: &Global<JObject<'static>>, event: Event<'_>) {
     // Java catches what listeners throw, so this fails only if the JVM is out of memory or gone.
     let _ = vm.attach_current_thread_for_scope(|env| {
-        let (kind, subject) = (env.new_string(kind)?, env.new_string(subject)?);
-        let failure = error.map(|error| describe(env, error)).transpose()?;
+        let texts = strings(env, event.fields())?;
+        let info = event.subject().info().map(|it| strings(env, it.fields()));
+        let info = info.transpose()?.unwrap_or_default();
+        let failure = event
+            .failure()
+            .map(|error| describe(env, error))
+            .transpose()?;
         let [reason, message, cause] = failure.unwrap_or_default();
-        let arguments = [&*kind, &*subject, &reason, &message, &cause].map(Into::into);
-        let signature = jni_sig!((JString, JString, JString, JString, JThrowable) -> ());
+        let arguments = [
+            host.into(),
+            (&texts).into(),
+            (&info).into(),
+            (&reason).into(),
+            (&message).into(),
+            (&cause).into(),
+        ];
+        let signature = jni_sig!((jlong, JString[], JString[], JString, JString, JThrowable) -> ());
         env.call_method(listeners, jni_str!("emit"), signature, &arguments)
             .map(drop)
     });
@@ -268,7 +280,7 @@ fn describe<'local>(
     env: &mut Env<'local>,
     error: &PluginError,
 ) -> jni::errors::Result<[JObject<'local>; 3]> {
-    let reason = error.thrown().map_or(reason_of(error.error()), |_| "THREW");
+    let reason = error.java_reason();
     let cause = error.thrown().map(|it| env.new_local_ref(it)).transpose()?;
     Ok([
         env.new_string(reason)?.into(),

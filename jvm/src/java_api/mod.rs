@@ -1,6 +1,7 @@
 //! The Rust half of `classvault.jar`, whose public classes are in the package `dev.classvault`.
 
 mod config;
+mod host_settings;
 mod hosts;
 mod java_source;
 mod loaders;

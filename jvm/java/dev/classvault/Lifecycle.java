@@ -3,7 +3,7 @@ package dev.classvault;
 /**
  * Work that a plugin does when it starts and stops. Name the class in {@code
  * META-INF/services/dev.classvault.Lifecycle}. If it provides other services too, one instance
- * serves them all. Both methods run with the plugin's loader as the context class loader.
+ * serves them all. The methods run with the plugin's loader as the context class loader.
  */
 public interface Lifecycle {
     /**
@@ -12,6 +12,16 @@ public interface Lifecycle {
      * @throws Exception to refuse the load or update
      */
     default void start() throws Exception {}
+
+    /**
+     * Starts with what the host gives. The host calls this one, which by default calls the other.
+     *
+     * @param context the plugin's settings, the host's services and a folder for data
+     * @throws Exception to refuse the load or update
+     */
+    default void start(PluginContext context) throws Exception {
+        start();
+    }
 
     /**
      * Runs once the last {@link Plugin#call} on this generation has ended and its dependents

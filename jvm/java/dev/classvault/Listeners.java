@@ -10,11 +10,25 @@ final class Listeners {
         all = listeners.toArray(new PluginListener[0]);
     }
 
-    /** Rust calls this. The last three are null unless the event is a failure. */
-    private void emit(String kind, String subject, String reason, String message, Throwable cause) {
-        PluginException failure =
-                reason == null ? null : new PluginException(reason, message, cause);
-        PluginEvent event = new PluginEvent(PluginEvent.Kind.valueOf(kind), subject, failure);
+    /**
+     * Rust calls this. The texts are the kind, the cause, the subject and the plugin's name. The
+     * last three are null unless the event is a failure.
+     */
+    private void emit(
+            long host,
+            String[] texts,
+            String[] info,
+            String reason,
+            String message,
+            Throwable thrown) {
+        PluginEvent event =
+                new PluginEvent(
+                        PluginEvent.Kind.valueOf(texts[0]),
+                        PluginEvent.Cause.valueOf(texts[1]),
+                        texts[2],
+                        texts[3] == null ? null : new Plugin(host, texts[3]),
+                        info == null ? null : new PluginInfo(info),
+                        reason == null ? null : new PluginException(reason, message, thrown));
         for (PluginListener listener : all) {
             try {
                 listener.on(event);

@@ -1,8 +1,10 @@
 package dev.classvault;
 
 import dev.classvault.internal.Generation;
+import dev.classvault.internal.HostContext;
 import dev.classvault.internal.Library;
 import java.net.URI;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
 
@@ -50,10 +52,64 @@ public final class Plugin {
     /**
      * Gives the version of the serving generation.
      *
-     * @return the version in its manifest, or null
+     * @return the version in its manifest or of its Maven project, or null
      */
     public String version() {
-        return serving().version;
+        return info().version();
+    }
+
+    /**
+     * Describes the serving generation, in facts that belong together even during a swap.
+     *
+     * @return the description
+     */
+    public PluginInfo info() {
+        return new PluginInfo(Library.info(host, name));
+    }
+
+    /**
+     * Tells where the serving generation came from.
+     *
+     * @return the location, without credentials or a query
+     */
+    public URI location() {
+        return info().location();
+    }
+
+    /**
+     * Gives the number of the serving release.
+     *
+     * @return a vault's serial, or null
+     */
+    public Long serial() {
+        return info().serial();
+    }
+
+    /**
+     * Tells who signed the serving release.
+     *
+     * @return the subject of the signer's certificate, or null
+     */
+    public String signer() {
+        return info().signer();
+    }
+
+    /**
+     * Tells when hosts stop loading the serving release.
+     *
+     * @return a vault's expiry, or null
+     */
+    public Instant expiry() {
+        return info().expiry();
+    }
+
+    /**
+     * Tells whether it serves. Unlike the other methods, this works once it is unloaded.
+     *
+     * @return {@code SERVING} while any generation is, and otherwise the state of the newest
+     */
+    public PluginInfo.State state() {
+        return PluginInfo.State.valueOf(HostContext.state(host, name));
     }
 
     /**
@@ -62,7 +118,7 @@ public final class Plugin {
      * @return 1 after loading, and one more after each swap
      */
     public long generation() {
-        return serving().number;
+        return info().generation();
     }
 
     /**
@@ -71,7 +127,9 @@ public final class Plugin {
      * @return the loader, which cannot be collected while it is kept
      */
     public ClassLoader classLoader() {
-        return serving().loader;
+        Generation generation = Library.lease(host, name, null);
+        Library.release(generation.id);
+        return generation.loader;
     }
 
     /**
@@ -163,12 +221,6 @@ public final class Plugin {
      */
     public void unload() {
         Library.unload(host, name);
-    }
-
-    private Generation serving() {
-        Generation generation = Library.lease(host, name, null);
-        Library.release(generation.id);
-        return generation;
     }
 
     private static void end(Generation generation, ClassLoader before) {

@@ -12,18 +12,71 @@ public final class PluginEvent {
         UNLOADED,
         /** A load or update was refused or failed, and nothing has changed. */
         REFUSED,
-        /** {@link Lifecycle#stop} threw. The generation is out of service all the same. */
+        /** {@link Lifecycle#stop} threw or ran out of time. The generation is out of service. */
         STOP_FAILED
     }
 
+    /** What set it off. */
+    public enum Cause {
+        /** The program called a method of the host or the plugin. */
+        REQUEST,
+        /** A watch found a release. */
+        WATCH,
+        /** A watch tried again a release whose start had failed. */
+        RETRY,
+        /** A plugin that it depends on was swapped. */
+        DEPENDENCY,
+        /** The host was closed. */
+        CLOSE
+    }
+
     private final Kind kind;
+    private final Cause cause;
     private final String subject;
+    private final Plugin plugin;
+    private final PluginInfo info;
     private final PluginException failure;
 
-    PluginEvent(Kind kind, String subject, PluginException failure) {
+    PluginEvent(
+            Kind kind,
+            Cause cause,
+            String subject,
+            Plugin plugin,
+            PluginInfo info,
+            PluginException failure) {
         this.kind = kind;
+        this.cause = cause;
         this.subject = subject;
+        this.plugin = plugin;
+        this.info = info;
         this.failure = failure;
+    }
+
+    /**
+     * Tells what set it off.
+     *
+     * @return the cause
+     */
+    public Cause cause() {
+        return cause;
+    }
+
+    /**
+     * Gives the plugin, which may not be loaded.
+     *
+     * @return the plugin, or null if a release was refused before it had a name
+     */
+    public Plugin plugin() {
+        return plugin;
+    }
+
+    /**
+     * Describes the generation or the refused release.
+     *
+     * @return the description, or null if a release was refused before it was verified
+     */
+    public PluginInfo info() {
+        return info;
     }
 
     /**

@@ -26,7 +26,9 @@ public final class PluginException extends RuntimeException {
         /** Its imports cannot be wired, or its services do not link. */
         UNFIT,
         /** Its own code threw the {@linkplain PluginException#getCause cause}. */
-        THREW
+        THREW,
+        /** Its {@code start} or {@code stop} did not return within the time limit. */
+        TIMED_OUT
     }
 
     /** What went wrong. */

@@ -2,6 +2,8 @@ package dev.classvault;
 
 import dev.classvault.internal.HostContext;
 import dev.classvault.internal.Library;
+import dev.classvault.internal.Offers;
+
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -9,7 +11,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -76,6 +80,22 @@ public final class PluginHost implements AutoCloseable {
     }
 
     /**
+     * Starts a plugin from its author's build folders, for a test or a debugger. It needs no keys
+     * and passes no trust rule. Its classes come from its own loader even if the host's class path
+     * has them too, unless their package is shared. {@link Plugin#reload()} reads them again.
+     *
+     * @param name the plugin's name
+     * @param classPath a folder such as {@code target/classes}, and then its resources and
+     *     libraries
+     * @return the plugin
+     * @throws PluginException if it is refused or fails
+     */
+    public Plugin loadForDevelopment(String name, Path... classPath) {
+        Library.loadForDevelopment(id, name, texts(Arrays.asList(classPath)));
+        return new Plugin(id, name);
+    }
+
+    /**
      * Loads several plugins or none, starting each after those that it imports from.
      *
      * @param locations their URLs, in any order
@@ -97,10 +117,11 @@ public final class PluginHost implements AutoCloseable {
     }
 
     /**
-     * Loads what a location holds, and then swaps whenever it changes, until the host is closed.
-     * In a folder, each {@code .vault} and {@code .jar} file is a plugin. What is refused later,
-     * or in a folder, is told to the listeners. A plugin whose file disappears goes on serving.
-     * It waits for a folder's plugins to start, but only 20 seconds for one that hangs.
+     * Loads what a location holds, and then swaps whenever it changes, until the host is closed. In
+     * a folder, each vault, JAR and PF4J ZIP is a plugin. What is refused later, or in a folder, is
+     * told to the listeners, and a start that failed is tried again. A plugin whose file disappears
+     * goes on serving. It waits for a folder's plugins to start, but only 20 seconds for one that
+     * hangs.
      *
      * @param location the URL of a vault or JAR, or of a local folder
      * @throws PluginException if the folder cannot be listed, or the one plugin cannot be loaded
@@ -147,7 +168,40 @@ public final class PluginHost implements AutoCloseable {
      * @return names such as {@code greeter#3}, oldest first
      */
     public List<String> retainedGenerations() {
-        return Arrays.asList(Library.retained(id));
+        List<String> labels = new ArrayList<>();
+        for (PluginInfo info : generations()) {
+            if (info.state() == PluginInfo.State.STOPPED) {
+                labels.add(info.toString());
+            }
+        }
+        return labels;
+    }
+
+    /**
+     * Looks for what holds each of the {@link #retainedGenerations}. It goes through all threads.
+     *
+     * @return by generation, the causes that were found; a reference that the program keeps is not
+     */
+    public Map<String, List<String>> retentionCauses() {
+        return retentionCauses(id);
+    }
+
+    static Map<String, List<String>> retentionCauses(long host) {
+        Map<String, List<String>> causes = new LinkedHashMap<>();
+        for (Object row : HostContext.retentionCauses(host)) {
+            List<String> texts = Arrays.asList((String[]) row);
+            causes.put(texts.get(0), texts.subList(1, texts.size()));
+        }
+        return causes;
+    }
+
+    /**
+     * Lists the generations that have not been collected.
+     *
+     * @return those in every state, oldest first
+     */
+    public List<PluginInfo> generations() {
+        return PluginInfo.all(HostContext.generations(id));
     }
 
     /**
@@ -186,6 +240,7 @@ public final class PluginHost implements AutoCloseable {
     /** The parts of a {@link PluginHost}. */
     public static final class Builder extends LoaderSettings<Builder> {
         private final List<PluginListener> listeners = new ArrayList<>();
+        private final Offers offers = new Offers();
 
         Builder(ClassLoader parent) {
             super(parent);
@@ -231,6 +286,120 @@ public final class PluginHost implements AutoCloseable {
         }
 
         /**
+         * Gives a plugin its {@link PluginContext#settings}, in place of any earlier ones.
+         *
+         * @param plugin the plugin's name
+         * @param values the settings, which are copied
+         * @return this builder
+         */
+        public Builder settings(String plugin, Map<String, String> values) {
+            offers.putSettings(plugin, values);
+            return this;
+        }
+
+        /**
+         * Offers every plugin a {@link PluginContext#service}.
+         *
+         * @param <T> the service
+         * @param type the type by which plugins ask for it
+         * @param instance the service
+         * @return this builder
+         */
+        public <T> Builder service(Class<T> type, T instance) {
+            offers.putService(type.getName(), type.cast(Objects.requireNonNull(instance)));
+            return this;
+        }
+
+        /**
+         * Sets where each plugin gets its {@link PluginContext#dataDirectory}. The default is
+         * {@code plugin-data} in the state directory.
+         *
+         * @param folder the folder above theirs
+         * @return this builder
+         */
+        public Builder dataDirectory(Path folder) {
+            settings.object("host").put("data-directory", Objects.requireNonNull(folder));
+            return this;
+        }
+
+        /**
+         * Has the host make the plugins' providers itself.
+         *
+         * @param factory what makes them
+         * @return this builder
+         */
+        public Builder extensionFactory(ExtensionFactory factory) {
+            offers.setFactory(Objects.requireNonNull(factory));
+            return this;
+        }
+
+        /**
+         * Starts each plugin on a daemon thread of its own, which is interrupted and left behind
+         * after this long. By default it starts on the caller's, which is interrupted after two
+         * minutes.
+         *
+         * @param limit the time for its constructors and {@code start}
+         * @return this builder
+         */
+        public Builder startTimeout(Duration limit) {
+            settings.object("host").put("start-millis", limit.toMillis());
+            return this;
+        }
+
+        /**
+         * Sets how long a plugin's {@code stop} is waited for. The default is 30 seconds.
+         *
+         * @param limit the time after which it is interrupted and left behind
+         * @return this builder
+         */
+        public Builder stopTimeout(Duration limit) {
+            settings.object("host").put("stop-millis", limit.toMillis());
+            return this;
+        }
+
+        /**
+         * Loads each plugin that has a {@code module-info} as a module layer. It needs JDK 9.
+         *
+         * @return this builder
+         */
+        public Builder moduleLayers() {
+            settings.object("host").put("module-layers", true);
+            return this;
+        }
+
+        /**
+         * Checks the links of a first load too, as those of every update are.
+         *
+         * @return this builder
+         */
+        public Builder linkFirstLoads() {
+            settings.object("host").put("link-first-loads", true);
+            return this;
+        }
+
+        /**
+         * Sets the version that a PF4J plugin's {@code Plugin-Requires} must admit.
+         *
+         * @param version the host's version, such as {@code 2.1.0}
+         * @return this builder
+         */
+        public Builder hostVersion(String version) {
+            settings.object("host").put("version", Objects.requireNonNull(version));
+            return this;
+        }
+
+        /**
+         * Registers a {@link PluginHostMXBean} until the host is closed.
+         *
+         * @param name tells it from those of other hosts
+         * @return this builder
+         */
+        public Builder jmx(String name) {
+            settings.object("host").put("jmx", Objects.requireNonNull(name));
+            return this;
+        }
+
+        /**
          * Reads the files of keys and certificates, and makes the host.
          *
          * @return the host
@@ -238,7 +407,7 @@ public final class PluginHost implements AutoCloseable {
          */
         public PluginHost build() {
             Listeners audience = listeners.isEmpty() ? null : new Listeners(listeners);
-            HostContext context = new HostContext(parent);
+            HostContext context = new HostContext(parent, offers);
             return new PluginHost(Library.newHost(settings.toString(), context, audience));
         }
     }

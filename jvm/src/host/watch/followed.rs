@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use classvault::{Error, ErrorKind, Url};
 
+use super::retry::Retry;
 use crate::host::PluginError;
 use crate::host::verification::Digest;
 
@@ -15,12 +16,13 @@ pub(super) struct Followed {
     /// The file at the last poll, and when it was last read.
     seen: Option<Stamp>,
     read: Option<Stamp>,
-    /// The release last tried, so that one that fails is not started again and again.
+    /// The release last tried, so that it is not verified again and again.
     tried: Option<(Digest, Result<(), Error>)>,
     /// The plugin that it has supplied.
     pub plugin: Option<String>,
     /// The last that listeners were told, so that they hear it once.
     pub refusal: Option<Error>,
+    pub retry: Retry,
 }
 
 impl Followed {
@@ -29,7 +31,7 @@ impl Followed {
         let is_at_rest = self.seen.replace(stamp) == Some(stamp) || is_first;
         let is_due = is_at_rest && self.read.replace(stamp) != Some(stamp);
         if is_due {
-            self.refusal = None;
+            (self.refusal, self.retry) = (None, Retry::default());
         }
         is_due
     }
@@ -45,6 +47,7 @@ impl Followed {
 
     /// Records how the verification of a release ended.
     pub fn verified(&mut self, digest: Option<Digest>, failure: Option<&Error>) {
+        self.retry = Retry::default();
         if !failure.is_some_and(is_transient) {
             let verdict = failure.cloned().map_or(Ok(()), Err);
             (self.tried, self.refusal) = (digest.map(|it| (it, verdict)), None);
@@ -97,7 +100,10 @@ pub(super) fn plugins_in(folder: &Path) -> io::Result<BTreeSet<Url>> {
     for file in fs::read_dir(folder)? {
         let file = file?;
         let name = file.file_name().to_string_lossy().to_lowercase();
-        if !name.starts_with('.') && (name.ends_with(".vault") || name.ends_with(".jar")) {
+        let is_plugin = [".vault", ".jar", ".zip"]
+            .iter()
+            .any(|it| name.ends_with(it));
+        if is_plugin && !name.starts_with('.') {
             locations.extend(Url::from_file_path(file.path()));
         }
     }

@@ -5,6 +5,7 @@
 
 mod followed;
 mod queue;
+mod retry;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,9 +23,10 @@ use super::change::{Change, Intent};
 use super::error::{Refusal, Result, closed};
 use super::registry::Registry;
 use super::verification::{FetchedPlugin, Origin};
-use super::{Event, PluginError};
+use super::{Cause, Event, PluginError, Subject, update_rules};
 use followed::{Followed, Stamp, plugins_in};
 use queue::{Queue, Verdict};
+use retry::Retry;
 
 /// Plugins start in turn, so that their order is the same in every run, unless one takes longer.
 const TURN: Duration = Duration::from_secs(1);
@@ -96,7 +98,28 @@ impl Watch {
                 self.refuse_location(&location, error.into());
             }
         }
+        self.queue_retries();
         Ok(())
+    }
+
+    fn queue_retries(&mut self) {
+        let registry = &self.registry;
+        let serving =
+            |change: &Change| Some(registry.generation(change.subject()).ok()?.plugin.clone());
+        let is_pointless = |change: &Change| match serving(change) {
+            Some(serving) => {
+                serving.digest.is_some() && serving.digest == change.plugin.digest
+                    || update_rules::check(&serving, &change.plugin, &registry.opener.trust)
+                        .is_err()
+            }
+            None => change.intent.replaces().is_some(),
+        };
+        for followed in self.followed.values_mut() {
+            if let Some(change) = followed.retry.take_due(is_pointless) {
+                let is_first_load = serving(&change).is_none();
+                self.queue.add(change, is_first_load);
+            }
+        }
     }
 
     fn queue_if_new(&mut self, location: &Url) -> classvault::Result<()> {
@@ -127,6 +150,11 @@ impl Watch {
         let Some(plugin) = plugin? else {
             return Ok(());
         };
+        // A folder may hold other ZIP files, such as backups.
+        let is_zip = location.path().to_lowercase().ends_with(".zip");
+        if is_zip && self.folder.is_some() && !plugin.has_plugin_id {
+            return Ok(());
+        }
         let mut names = followed.plugin.iter().chain(Some(&plugin.name));
         let serving = names.find_map(|it| Some(self.registry.generation(it).ok()?.plugin.clone()));
         let intent = match &serving {
@@ -137,7 +165,16 @@ impl Watch {
             Some(serving) => Intent::Update(serving.name.clone()),
             None => Intent::LoadOrUpdate,
         };
-        self.queue.add(Change { plugin, intent }, serving.is_none());
+        followed.retry = Retry::of(&plugin);
+        let cause = Cause::Watch;
+        self.queue.add(
+            Change {
+                plugin,
+                intent,
+                cause,
+            },
+            serving.is_none(),
+        );
         Ok(())
     }
 
@@ -153,7 +190,7 @@ impl Watch {
                     continue;
                 }
                 while let Some((change, error)) = self.queue.next_unfit() {
-                    self.refuse(change.plugin.location(), change.subject(), error);
+                    self.refuse(change.plugin.location(), &change.as_refused(), error);
                 }
                 if self.is_first && !self.queue.is_starting() {
                     return Ok(());
@@ -208,7 +245,11 @@ impl Watch {
                 }
             }
             Verdict::Refused(change, error) => {
-                self.refuse(change.plugin.location(), change.subject(), error);
+                let location = change.plugin.location();
+                let retry = &mut self.followed.entry(location.clone()).or_default().retry;
+                if retry.failed(&change, &error, self.registry.poll_interval) {
+                    self.refuse(location, &change.as_refused(), error);
+                }
             }
             Verdict::Retry(group) => self.attempt(group),
             Verdict::Waiting => {}
@@ -217,10 +258,11 @@ impl Watch {
 
     fn refuse_location(&mut self, location: &Url, error: PluginError) {
         let plugin = self.followed.get(location).and_then(|it| it.plugin.clone());
-        self.refuse(location, &plugin.unwrap_or(redacted(location)), error);
+        let subject = Subject::unverified(plugin.as_deref(), location, Cause::Watch);
+        self.refuse(location, &subject, error);
     }
 
-    fn refuse(&mut self, location: &Url, subject: &str, error: PluginError) {
+    fn refuse(&mut self, location: &Url, subject: &Subject, error: PluginError) {
         let followed = self.followed.entry(location.clone()).or_default();
         if followed.refuse(&error) {
             self.registry.context.emit(Event::Refused(subject, &error));

@@ -93,14 +93,25 @@ impl Queue {
             .entries
             .iter()
             .take_while(|it| !std::ptr::eq(*it, entry));
-        let age = |it: &Queued| update_rules::age(&it.change.plugin);
-        let mut own = earlier.filter(|it| it.change.subject() == entry.change.subject());
+        let is_earlier = |other: &Queued| earlier.clone().any(|it| std::ptr::eq(it, other));
+        let is_better = |it: &Queued| match self.rank(&it.change).cmp(&self.rank(&entry.change)) {
+            Ordering::Equal => it.is_ready() && is_earlier(it),
+            order => order.is_gt() && (it.is_ready() || it.is_starting),
+        };
+        let mut own = self
+            .entries
+            .iter()
+            .filter(|it| it.change.subject() == entry.change.subject());
         let mut first_starts = self
             .entries
             .iter()
             .filter(|it| it.is_starting && it.is_first_load);
-        own.any(|it| it.is_ready() || it.is_starting && age(it) > age(entry))
-            || first_starts.any(|it| supplies(&it.change, &entry.change))
+        own.any(is_better) || first_starts.any(|it| supplies(&it.change, &entry.change))
+    }
+
+    fn rank(&self, change: &Change) -> impl Ord + use<> {
+        let all = self.entries.iter().map(|it| &*it.change.plugin);
+        update_rules::rank(&change.plugin, all)
     }
 
     pub fn finish(&mut self, mut group: Vec<Change>, outcome: Result<(), Refusal>) -> Verdict {
@@ -112,14 +123,16 @@ impl Queue {
                 own.is_some_and(|own| {
                     let [queued, serving] = [&entry.change.plugin, &own.plugin];
                     // Where nothing tells two releases apart, a file's later content still counts.
-                    match update_rules::age(queued).cmp(&update_rules::age(serving)) {
+                    match self.rank(&entry.change).cmp(&self.rank(own)) {
                         Ordering::Equal => queued.location() != serving.location(),
                         order => order.is_lt(),
                     }
                 })
             };
+            let outdated = self.entries.iter().filter(|it| is_outdated(it));
+            let outdated = Vec::from_iter(outdated.map(|it| it.change.clone()));
             self.entries
-                .retain(|it| !it.is_in(&group) && !is_outdated(it));
+                .retain(|it| !it.is_in(&group) && !it.is_in(&outdated));
             self.reconsider();
             return Verdict::Serving(group);
         };

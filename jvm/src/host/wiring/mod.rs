@@ -1,5 +1,7 @@
 //! Who supplies each import, which plugins a change reaches, and the order to start them in.
 
+mod requirements;
+
 use std::collections::BTreeMap;
 
 use classvault::link::LinkageError;
@@ -8,23 +10,34 @@ use foldhash::HashSet;
 
 use super::error::{Refusal, Result};
 use super::osgi::{Export, Import};
+pub(super) use requirements::{Name, Requirement};
 
 /// What a plugin has and needs.
+#[derive(Default)]
 pub(super) struct Packages {
     pub exports: Vec<Export>,
     pub imports: Vec<Import>,
     pub own: HashSet<String>,
+    /// By which others can require the whole of it, and its version for that.
+    pub names: Vec<Name>,
+    pub version: Option<String>,
+    pub requirements: Vec<Requirement>,
 }
 
 impl Packages {
-    /// Whether `other` exports any package that this imports, in whatever version.
+    /// Whether `other` has anything that this imports or requires, in whatever version.
     pub fn imports_from(&self, other: &Self) -> bool {
         let is_exported = |package: &str| other.exports.iter().any(|it| it.package == package);
         self.imports.iter().any(|it| is_exported(&it.package))
+            || self
+                .requirements
+                .iter()
+                .any(|it| other.names.contains(&it.name))
     }
 }
 
 /// Where each imported package comes from, unless it is the plugin's own or optional and absent.
+/// A required plugin also has a wire under a key that is no package, since it may have none.
 pub(super) type Wires = BTreeMap<String, Supplier>;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -117,7 +130,7 @@ fn in_order(mut waiting: Vec<Planned>, nodes: &[Node<'_>]) -> Result<Vec<Planned
 }
 
 fn wire(importer: &Node<'_>, nodes: &[Node<'_>], host: &dyn HostPackages) -> Result<Wires> {
-    let mut wires = Wires::new();
+    let mut wires = requirements::wires(importer, nodes, host)?;
     for import in &importer.packages.imports {
         let supplier = supplier_of(import, importer, nodes, host)?;
         wires.extend(supplier.map(|supplier| (import.package.clone(), supplier)));

@@ -29,7 +29,7 @@ fn planned(specs: &[Spec]) -> String {
         let packages = Packages {
             exports: osgi::exports(exports).unwrap(),
             imports: osgi::imports(imports).unwrap(),
-            own: HashSet::default(),
+            ..Packages::default()
         };
         (name, packages, wires.map(|it| Wires::from_iter(wire(it))))
     };

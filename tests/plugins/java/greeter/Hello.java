@@ -3,6 +3,7 @@ package greeter;
 import api.Greeter;
 import api.Journal;
 import dev.classvault.Lifecycle;
+import java.io.File;
 
 /** Greets with the text of its release. Some texts make it misbehave. */
 public class Hello implements Greeter, Lifecycle {
@@ -32,6 +33,19 @@ public class Hello implements Greeter, Lifecycle {
         if (hello.text.equals("hang-" + name)) {
             Journal.HANGING.release();
             Journal.RESUME.acquireUninterruptibly();
+        }
+        if (hello.text.equals("sleep-" + name)) {
+            try {
+                Thread.sleep(Long.MAX_VALUE);
+            } catch (InterruptedException e) {
+                Journal.note(hello, "interrupted");
+            }
+        }
+        if (hello.text.equals("lock-" + name) && !Thread.holdsLock(Journal.class)) {
+            throw new IllegalStateException("not on the caller's thread");
+        }
+        if (hello.text.equals("wait-" + name) && !new File("ready").exists()) {
+            throw new IllegalStateException("not ready");
         }
         if (hello.text.equals("exit-" + name)) {
             System.exit(7);

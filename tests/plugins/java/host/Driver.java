@@ -41,6 +41,7 @@ public final class Driver {
     private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
     private final Map<String, ClassLoader> loaders = new HashMap<>();
     private final Semaphore resume = new Semaphore(0);
+    private final Platform platform = new Platform();
     private final PluginHost host;
     private FutureTask<String> inFlight;
     private List<Greeter> kept;
@@ -50,6 +51,7 @@ public final class Driver {
         PluginHost.Builder builder = configured(PluginHost.builder());
         values("ignore").forEach(builder::ignoreLinkProblems);
         builder.pollInterval(Duration.ofMillis(40)).listener(event -> events.add(event.toString()));
+        platform.configure(builder, this::values);
         host = builder.build();
         System.getProperties().put("meddling", (Runnable) () -> host.plugins().get(0).unload());
     }
@@ -157,6 +159,8 @@ public final class Driver {
                 return host.retainedGenerations();
             case "soak":
                 return Soak.run(host, plugin(first), Integer.parseInt(words.get(1)));
+            case "platform":
+                return platform.run(host, first, words.subList(1, words.size()));
             default:
                 return runOnLoader(command, first, words.subList(1, words.size()));
         }

@@ -149,12 +149,22 @@ public final class Library {
     public static native void release(long generation);
 
     /**
-     * Lists the generations that are out of service but not collected.
+     * Describes a plugin's serving generation.
      *
      * @param host the host
-     * @return their names
+     * @param plugin its name
+     * @return the fields of a {@link dev.classvault.PluginInfo}
      */
-    public static native String[] retained(long host);
+    public static native String[] info(long host, String plugin);
+
+    /**
+     * Loads a plugin from its author's build folders.
+     *
+     * @param host the host
+     * @param plugin its name
+     * @param paths its class path
+     */
+    public static native void loadForDevelopment(long host, String plugin, String[] paths);
 
     /**
      * Closes a host, if it is open.

@@ -27,13 +27,25 @@ fn add(queue: &mut Queue, releases: &str) {
             packages: Packages {
                 exports: osgi::exports(name).unwrap(),
                 imports: osgi::imports(imports).unwrap(),
-                own: Default::default(),
+                ..Packages::default()
             },
             services: Vec::new(),
             size: 0,
+            expiry: None,
+            is_packed_again: false,
+            has_plugin_id: false,
+            pf4j: None,
+            modules: None,
         });
         let intent = Intent::LoadOrUpdate;
-        queue.add(Change { plugin, intent }, serial == "1");
+        queue.add(
+            Change {
+                plugin,
+                intent,
+                cause: crate::Cause::Watch,
+            },
+            serial == "1",
+        );
     }
 }
 

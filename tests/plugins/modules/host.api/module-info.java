@@ -1,0 +1,3 @@
+module host.api {
+    exports api;
+}

@@ -1,0 +1,3 @@
+module words {
+    exports words;
+}

@@ -1,0 +1,4 @@
+package words.secret;
+
+/** What the supplier conceals. */
+public final class Secret {}
