@@ -14,12 +14,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     fs::create_dir(&classes)?;
 
-    compile("java", "8", &classes)?;
+    compile(&["java", "launcher"], for_jdk_8(&out)?, "8", &classes)?;
     // Module layers need classes that JDK 8 lacks, and are never loaded there.
-    compile("java9", "9", &classes)?;
+    compile(&["java9"], Vec::new(), "9", &classes)?;
 
     let mut table = String::from("&[");
-    for file in files(&classes, "class")? {
+    for file in files(&classes.join("dev"), "class")? {
         let relative = file.strip_prefix(&classes)?.with_extension("");
         let name = relative.to_string_lossy().replace(['/', '\\'], ".");
         write!(table, "({name:?}, include_bytes!({file:?})),")?;
@@ -27,8 +27,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(fs::write(out.join("classes.rs"), table + "]")?)
 }
 
-fn compile(sources: &str, release: &str, classes: &Path) -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={sources}");
+fn compile(
+    folders: &[&str],
+    mut sources: Vec<PathBuf>,
+    release: &str,
+    classes: &Path,
+) -> Result<(), Box<dyn Error>> {
+    for folder in folders {
+        println!("cargo::rerun-if-changed={folder}");
+        sources.extend(files(Path::new(folder), "java")?);
+    }
     let javac =
         env::var_os("JAVA_HOME").map_or("javac".into(), |home| Path::new(&home).join("bin/javac"));
     let status = Command::new(&javac)
@@ -44,7 +52,7 @@ fn compile(sources: &str, release: &str, classes: &Path) -> Result<(), Box<dyn E
         .arg(classes)
         .arg("-cp")
         .arg(classes)
-        .args(files(Path::new(sources), "java")?)
+        .args(sources)
         .status()
         .map_err(|error| {
             format!(
@@ -56,6 +64,27 @@ fn compile(sources: &str, release: &str, classes: &Path) -> Result<(), Box<dyn E
         return Err("javac failed; it must be from JDK 11 or later".into());
     }
     Ok(())
+}
+
+/// JDK 8 has the class path's superclass in another package, so this derives its sources.
+fn for_jdk_8(out: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let derive = |source: &str, name: &str| {
+        let text = fs::read_to_string(Path::new("launcher").join(source))?
+            .replace("jdk.internal.loader", "sun.misc")
+            .replace("GatedClassPath", "GatedClassPath8");
+        fs::write(out.join(name), text).map(|()| out.join(name))
+    };
+    Ok(vec![
+        derive(
+            "dev/classvault/internal/GatedClassPath.java",
+            "GatedClassPath8.java",
+        )?,
+        derive("stubs/jdk/internal/loader/Resource.java", "Resource.java")?,
+        derive(
+            "stubs/jdk/internal/loader/URLClassPath.java",
+            "URLClassPath.java",
+        )?,
+    ])
 }
 
 fn files(folder: &Path, extension: &str) -> walkdir::Result<Vec<PathBuf>> {

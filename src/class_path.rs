@@ -157,7 +157,8 @@ impl ClassPath {
         }
     }
 
-    fn candidates(&self, path: &str) -> impl Iterator<Item = usize> + use<'_> {
+    /// The positions of the roots that may have an entry with this path.
+    pub(crate) fn candidates(&self, path: &str) -> impl Iterator<Item = usize> + use<'_> {
         let holders = self.by_directory.get(directory_of(path));
         holders
             .unwrap_or(&self.unlisted)

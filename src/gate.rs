@@ -1,5 +1,7 @@
 //! The checks that a class passes before any runtime defines it.
 
+mod ownership;
+
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
@@ -106,6 +108,9 @@ impl Gate {
         let (domain, package) = match self.view(root, item.signers(), package_of(&name)) {
             (domain, Some(package)) => (domain, package),
             (domain, None) => {
+                if item.signers().is_empty() {
+                    self.check_unsigned(&name).await.map_err(within)?;
+                }
                 let package = self.describe_package(root, &name, item.signers()).await?;
                 let package = self.join(&name, package, &domain).map_err(within)?;
                 self.remember(root, &domain, &package);

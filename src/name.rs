@@ -1,7 +1,7 @@
 //! Binary class names (`java.util.Map$Entry`) and the entry paths that hold them.
 
 /// Where a multi-release JAR has a directory for each Java release.
-pub(crate) const VERSIONS: &str = "META-INF/versions/";
+pub const VERSIONS: &str = "META-INF/versions/";
 
 /// Whether `name` can name a class or interface (JVMS 4.2.1). Array types are not loaded by name.
 pub fn is_binary_name(name: &str) -> bool {

@@ -39,7 +39,9 @@ settings! {
     Main = "main",
     MinJavaVersion = "min-java-version",
     Mirror = "mirror",
+    Module = "module",
     Name = "name",
+    NoCodeSigners = "no-code-signers",
     NoEncrypt = "no-encrypt",
     Offline = "offline",
     PassphraseFile = "passphrase-file",
@@ -52,5 +54,6 @@ settings! {
     SignKey = "sign-key",
     StateDir = "state-dir",
     TlsRoots = "tls-roots",
+    Tree = "tree",
     Trust = "trust",
 }

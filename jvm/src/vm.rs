@@ -147,12 +147,7 @@ fn detach_creator(vm: &JavaVM) {
     unsafe { ((**vm.get_raw()).v1_1.DetachCurrentThread)(vm.get_raw()) };
 }
 
-/// Whether [`boot_class`] works in this JVM.
-pub(crate) fn can_ask_boot_loader() -> bool {
-    FIND_BOOT_CLASS.get().is_some()
-}
-
-/// Asks the boot loader alone for a class by its internal name, with no exception for absence.
+/// Asks the boot loader for a class by its internal name, without initialising it. Absence is null.
 pub(crate) fn boot_class<'local>(
     env: &mut Env<'local>,
     name: &JNIStr,

@@ -8,6 +8,7 @@ use super::fetch::Fetches;
 use super::modules::Modules;
 use super::namespace::Namespace;
 use super::{Class, ClassLoaderBuilder, Counters, Routes, Stats, Step};
+use crate::classfile::ClassFile;
 use crate::classfile::decode;
 use crate::link::{Failure, Fault};
 use crate::name::{binary_name, package_of};
@@ -103,6 +104,12 @@ impl ClassLoader {
         content: Content,
         domain: Option<Arc<ProtectionDomain>>,
     ) -> Result<Arc<Class>> {
+        if content.signers().is_empty() {
+            let own = || Some(binary_name(&ClassFile::parse(content.bytes()).ok()?.name()));
+            if let Some(name) = name.map(String::from).or_else(own) {
+                self.0.gate.check_unsigned(&name).await?;
+            }
+        }
         let admitted = self.0.gate.admit(name, content, domain)?;
         let name = admitted.name().to_owned();
         self.define_once(admitted)

@@ -1,4 +1,5 @@
 use super::{Permissions, SignaturePart};
+use crate::classfile::Module;
 use crate::name::{binary_name, package_of, unversioned};
 use crate::pattern::{covers, matches_pattern};
 use crate::text::redacted;
@@ -24,6 +25,7 @@ pub struct Grant {
     /// The resources outside those packages: paths, each perhaps with a final `*`.
     pub(super) resources: Vec<String>,
     pub(super) permissions: Permissions,
+    pub(super) hides_signers: bool,
 }
 
 impl Grant {
@@ -64,6 +66,42 @@ impl Grant {
     /// Refuses a module's `provides` where a service file would be refused.
     pub fn check_service(&self, service: &str) -> Result<()> {
         self.check_entry(&format!("META-INF/services/{service}"))
+    }
+
+    /// Refuses a module that provides a service whose service file the source could not have.
+    pub async fn check_module(&self, source: &dyn ClassSource) -> Result<()> {
+        let paths = source
+            .paths()
+            .filter(|_| self.is_limited())
+            .into_iter()
+            .flatten();
+        for path in Vec::from_iter(paths.filter(|it| unversioned(it) == "module-info.class")) {
+            let origin = redacted(source.location());
+            let content = source
+                .read(path)
+                .await?
+                .map(|it| it.into_bytes())
+                .unwrap_or_default();
+            let module = Module::parse(&content).map_err(|error| {
+                let cause = format!("{path} is not valid: {error}");
+                Error::new(ErrorKind::Damaged, &origin, cause, "compile it again")
+            })?;
+            for (service, _) in module.provides {
+                self.check_service(&service)
+                    .map_err(|error| error.within(&origin))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// From now on the source's classes report no signer to Java. Every check still runs.
+    pub fn hide_signers(&mut self) {
+        self.hides_signers = true;
+    }
+
+    /// Whether the source's classes report their signers to Java.
+    pub fn reports_signers(&self) -> bool {
+        !self.hides_signers
     }
 
     /// Whether the source may supply only certain packages.

@@ -105,6 +105,7 @@ impl Entry {
             vaults: self.vaults,
             lowest_serial: self.lowest_serial,
             grant: Grant {
+                hides_signers: false,
                 packages: self.packages,
                 resources: self.resources.unwrap_or_default(),
                 permissions: self.permissions,

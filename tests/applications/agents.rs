@@ -34,14 +34,6 @@ fn an_agent_sees_and_transforms_the_application() {
 }
 
 #[test]
-fn a_launcher_agent_is_not_left_out_silently() {
-    let sandbox = Sandbox::default();
-    sandbox.write("any/file", "");
-    ship(&sandbox, "any", "Main-Class: A\nLauncher-Agent-Class: B");
-    run(&sandbox, "", "any.vault").fails(2, "give the JVM -javaagent:FILE (-J)");
-}
-
-#[test]
 fn the_jmx_agent_finds_the_applications_log_manager() {
     let sandbox = shipped();
     let options = "-Dcom.sun.management.jmxremote -Djava.util.logging.manager=host.Main$Logs";

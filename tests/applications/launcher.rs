@@ -80,7 +80,7 @@ fn a_class_data_archive_can_be_dumped_and_gets_no_class_of_a_vault() {
         run(&sandbox, dump, "duties.vault -- nothing").succeeds();
         let options = "-XX:SharedArchiveFile=app.jsa -Xshare:on -Xlog:class+load";
         let log = run(&sandbox, options, "duties.vault -- nothing").succeeds();
-        assert!(log.contains("duties.Main source: cv:/"), "{log}");
+        assert!(log.contains("duties.Main source: file:/"), "{log}");
     }
 }
 

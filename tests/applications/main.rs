@@ -5,6 +5,8 @@ mod agents;
 mod boot;
 #[cfg(feature = "test-servers")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod files;
 mod launcher;
 mod launchers;
 #[cfg(feature = "test-maven")]

@@ -2,7 +2,9 @@
 
 use classvault_test_support::{Jdk, Run, Sandbox, empty_class};
 
-use crate::support::{as_under_java, assert_nothing_written, compile, run, ship, watched};
+#[cfg(feature = "test-servers")]
+use crate::support::without_files;
+use crate::support::{as_under_java, assert_nothing_written, compile, run, ship};
 
 fn shipped(more: impl FnOnce(&Sandbox)) -> Sandbox {
     let sandbox = Sandbox::default();
@@ -29,6 +31,12 @@ fn urls_jar_files_and_paths_work_on_each_jdk_with_nothing_on_disk() {
         let output = as_under_java(&sandbox, "resources", "", "contract");
         assert!(output.ends_with("interrupted: true\n"), "{output}");
         assert_nothing_written(&sandbox);
+        #[cfg(feature = "test-servers")]
+        {
+            let command = run(&sandbox, "", "resources.vault -- contract");
+            assert_eq!(without_files(&sandbox, command).succeeds(), output);
+            assert_nothing_written(&sandbox);
+        }
     }
 }
 
@@ -58,13 +66,14 @@ fn a_resource_larger_than_the_heap_streams() {
     assert_eq!(output.matches("50331648 bytes").count(), 3, "{output}");
 }
 
+#[cfg(feature = "test-servers")]
 #[test]
-fn another_partys_jar_handler_gets_nothing_to_copy() {
+fn without_files_another_partys_jar_handler_gets_nothing_to_copy() {
     let mut sandbox = shipped(|_| ());
     for jdk in Jdk::all() {
         sandbox.jdk = jdk;
         let command = run(&sandbox, "", "resources.vault -- foreign");
-        let output = watched(&sandbox, command).succeeds();
+        let output = without_files(&sandbox, command).succeeds();
         assert_eq!(
             output,
             "inherited handler: withheld\nhandler in charge: withheld\nloader's URL: plain text\n"

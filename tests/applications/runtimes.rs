@@ -179,12 +179,10 @@ fn signed_options_apply_and_the_users_come_after_them() {
     );
     let mut run = sandbox.open("run", "site/app.vault -J -Db=own -J -XX:+UseG1GC -- a b");
     assert_eq!(run.succeeds(), "signed\nown\n");
+    sandbox.pack("app --main Report -o first.vault").succeeds();
     assert_eq!(
         sandbox
-            .open(
-                "run",
-                "app site/app.vault --allow-unsigned --main Report -- a"
-            )
+            .open("run", "first.vault site/app.vault -- a")
             .succeeds(),
         "null\n"
     );

@@ -67,10 +67,25 @@ pub fn watched(sandbox: &Sandbox, command: Command) -> Command {
     if !cfg!(feature = "test-servers") {
         return command;
     }
+    traced(sandbox, &[], command)
+}
+
+/// The same on a system that has no files in memory, where members have `cv:` URLs.
+#[cfg(feature = "test-servers")]
+pub fn without_files(sandbox: &Sandbox, command: Command) -> Command {
+    traced(
+        sandbox,
+        &["-e", "inject=memfd_create:error=ENOSYS"],
+        command,
+    )
+}
+
+fn traced(sandbox: &Sandbox, options: &[&str], command: Command) -> Command {
     let mut strace = sandbox.command("strace");
     strace
         .args("-D -f -qq -z --seccomp-bpf -o opened -e signal=none".split(' '))
-        .args(["-e", "trace=?open,openat,?openat2,?creat"])
+        .args(["-e", "trace=?open,openat,?openat2,?creat,memfd_create"])
+        .args(options)
         .arg(command.get_program())
         .args(command.get_args());
     strace

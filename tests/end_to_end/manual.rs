@@ -77,6 +77,15 @@ fn shipping_an_application() {
 }
 
 #[test]
+fn a_whole_installation() {
+    let sandbox = with_application();
+    sandbox.write("dist/start.jar", sandbox.read("app.jar"));
+    follow("docs/files.md", &sandbox);
+    let mut run = sandbox.classvault("run dist.vault --trust signer.crt --key reader.key");
+    assert_eq!(greetings(&run.succeeds()), ["world"]);
+}
+
+#[test]
 fn the_command_line() {
     let sandbox = with_application();
     let output = follow("docs/command-line.md", &sandbox);

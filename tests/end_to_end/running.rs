@@ -120,7 +120,7 @@ fn classes_have_the_vaults_signer_and_a_location() {
         let output = sandbox.open("run", "app.vault -- source").succeeds();
         let (location, rest) = output.split_once('\n').unwrap();
         assert!(
-            location.starts_with("cv:/") && location.ends_with("/app-1.2.jar"),
+            location.starts_with("file:/") && location.ends_with("/app-1.2.jar"),
             "{location}"
         );
         assert_eq!(rest, format!("1\n{certificate}\n"));
@@ -214,7 +214,7 @@ fn the_demo_runs_from_a_url() {
         "{output}"
     );
     assert!(
-        output.contains("\nHello from a vault, world!\nLoaded from cv:/"),
+        output.contains("\nHello from a vault, world!\nLoaded from file:/"),
         "{output}"
     );
     assert!(output.contains("/greet\nHello from a vault"), "{output}");

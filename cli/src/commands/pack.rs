@@ -17,7 +17,7 @@ use crate::secrets;
 #[command(group(ArgGroup::new("identity").required(true).args(["sign_key", "keystore"])))]
 pub struct Pack {
     /// JARs, directories, a Spring Boot JAR, or a vault to sign anew
-    #[arg(required = true)]
+    #[arg(required_unless_present = "module_path")]
     input: Vec<PathBuf>,
 
     /// The vault to write
@@ -68,6 +68,22 @@ pub struct Pack {
     #[arg(long, value_name = "N")]
     min_java_version: Option<u32>,
 
+    /// Pack every file below this folder, at its relative path; the inputs are the class path
+    #[arg(long, value_name = "DIR")]
+    tree: Option<PathBuf>,
+
+    /// Modules and folders of modules, as for `java --module-path`
+    #[arg(long, value_name = "PATHS")]
+    module_path: Vec<PathBuf>,
+
+    /// The module that `run` starts, as for `java --module`
+    #[arg(long, value_name = "NAME[/CLASS]")]
+    module: Option<String>,
+
+    /// Classes report no signer to Java, so that generated classes can join their packages
+    #[arg(long)]
+    no_code_signers: bool,
+
     /// The public name, the same in all releases [default: the first input's, without its version]
     #[arg(long)]
     name: Option<String>,
@@ -107,6 +123,10 @@ impl Pack {
             runtime: self.runtime,
             jvm_option: self.jvm_option,
             min_java_version: self.min_java_version,
+            tree: self.tree,
+            module_path: self.module_path,
+            module: self.module,
+            no_code_signers: self.no_code_signers,
             name: self.name,
             serial: self.serial,
             expires: self.expires,

@@ -49,6 +49,10 @@ pub struct Run {
     #[arg(long, value_name = "DIR")]
     java_home: Option<PathBuf>,
 
+    /// The folder in which the application's JARs appear [default: a local vault's own folder]
+    #[arg(long, value_name = "DIR")]
+    home: Option<PathBuf>,
+
     /// Write what the application reads to a file, for `pack --profile`
     #[arg(long, value_name = "FILE")]
     record_profile: Option<PathBuf>,
@@ -76,6 +80,7 @@ impl Run {
             class_path: Vec::from_iter(self.class_path),
             main: self.main,
             allow_unsigned: self.allow_unsigned,
+            home: self.home,
             java_home: self.java_home,
             jvm_option: self.jvm_option,
             args: self.args,

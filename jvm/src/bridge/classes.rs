@@ -7,13 +7,11 @@ use classvault::name::package_of;
 use classvault::{Admitted, Found, PACKAGE_ATTRIBUTES, ProtectionDomain, Step};
 use foldhash::HashSet;
 use jni::objects::{JObject, JString};
-use jni::strings::JNIString;
 use jni::{Env, jni_sig, jni_str};
 use parking_lot::Mutex;
 
 use super::values::{string_of, strings};
 use super::{Mount, Outcome, signers};
-use crate::vm;
 
 /// The domains and packages that the Java loader has been told of. No lock is held while it is
 /// told, since Java may load classes meanwhile; it ignores what it hears twice.
@@ -25,11 +23,11 @@ pub(super) struct Announced {
 }
 
 /// One call of a Java loader for one class. Results are null for absence.
-pub(super) struct Request<'a, 'local> {
+pub(crate) struct Request<'a, 'local> {
     env: &'a mut Env<'local>,
     mount: &'a Mount,
+    /// A `SourceLoader`, or the `GatedRoots` that stand for the JDK's loader.
     loader: &'a JObject<'local>,
-    java_name: &'a JString<'local>,
     name: String,
 }
 
@@ -38,87 +36,77 @@ impl<'a, 'local> Request<'a, 'local> {
         env: &'a mut Env<'local>,
         mount: &'a Mount,
         loader: &'a JObject<'local>,
-        java_name: &'a JString<'local>,
+        java_name: &JString<'_>,
     ) -> Outcome<Self> {
-        Ok(Self {
-            name: string_of(env, java_name)?,
+        let name = string_of(env, java_name)?;
+        Ok(Self::named(env, mount, loader, name))
+    }
+
+    pub(crate) fn named(
+        env: &'a mut Env<'local>,
+        mount: &'a Mount,
+        loader: &'a JObject<'local>,
+        name: String,
+    ) -> Self {
+        Self {
             env,
             mount,
             loader,
-            java_name,
-        })
+            name,
+        }
     }
 
-    pub(super) fn load(&mut self) -> Outcome<JObject<'local>> {
-        let (mount, package) = (self.mount, package_of(&self.name));
-        let parent_comes_last = match &mount.jdk_parent {
-            Some(parent) => !parent.has_package(self.env, package)?,
-            None => false,
-        };
-        for step in mount.routes.steps(package) {
+    pub(super) fn load(&mut self, java_name: &JString<'_>) -> Outcome<JObject<'local>> {
+        let mount = self.mount;
+        for step in mount.routes.steps(package_of(&self.name)) {
             let class = match step {
-                Step::Own => self.find()?,
-                Step::Parent if parent_comes_last => self.ask_boot_loader()?,
-                Step::Parent => self.ask_parent(false)?,
-                Step::Jdk | Step::Peer(_) => self.ask_other(step)?,
+                Step::Own => self.find(java_name)?,
+                other => self.delegate(other, java_name)?,
             };
             if !class.is_null() {
                 return Ok(class);
             }
         }
-        match &mount.jdk_parent {
-            Some(parent) if parent_comes_last && parent.has_agent_jars(self.env)? => {
-                self.ask_parent(true)
-            }
-            _ => Ok(JObject::null()),
-        }
+        Ok(JObject::null())
     }
 
-    pub(super) fn find(&mut self) -> Outcome<JObject<'local>> {
-        let start = Instant::now();
-        let found = self.mount.wait(self.mount.gate.find(&self.name));
-        self.mount.counters.searched(start);
-        match found? {
-            Some(found) => self.define(&found),
+    pub(super) fn find(&mut self, java_name: &JString<'_>) -> Outcome<JObject<'local>> {
+        match self.admit()? {
+            Some((class, domain)) => self.define(java_name, &class, domain),
             None => Ok(JObject::null()),
         }
     }
 
-    fn ask_parent(&mut self, is_last: bool) -> Outcome<JObject<'local>> {
+    /// The class, once Java has its package, and the index in Java of its domain.
+    pub(crate) fn admit(&mut self) -> Outcome<Option<(Admitted, i32)>> {
         let start = Instant::now();
-        let class = from_parent(self.env, self.loader, self.java_name, is_last);
+        let found = self.mount.wait(self.mount.gate.find(&self.name));
+        self.mount.counters.searched(start);
+        let Some(Found { root, item }) = found? else {
+            return Ok(None);
+        };
+        let domain = self.announce_domain(root as i32, item.domain())?;
+        self.announce_package(root as i32, &item)?;
+        Ok(Some((item, domain)))
+    }
+
+    fn delegate(
+        &mut self,
+        step: Step<'_, usize>,
+        java_name: &JString<'_>,
+    ) -> Outcome<JObject<'local>> {
+        let start = Instant::now();
+        let class = ask(self.env, self.loader, step, java_name);
         self.mount.counters.delegated(start);
         class
     }
 
-    /// Only Java's `RoutedLoader` has routes with these steps.
-    fn ask_other(&mut self, step: Step<'_, usize>) -> Outcome<JObject<'local>> {
-        let start = Instant::now();
-        let class = self.env.call_method(
-            self.loader,
-            jni_str!("fromOther"),
-            jni_sig!((jint, JString) -> JClass),
-            &[step_number(step).into(), self.java_name.into()],
-        );
-        self.mount.counters.delegated(start);
-        Ok(class?.l()?)
-    }
-
-    fn ask_boot_loader(&mut self) -> Outcome<JObject<'local>> {
-        // The JVM would take these for an internal name and an array, which `loadClass` does not.
-        if self.name.contains(['/', '[']) {
-            return Ok(JObject::null());
-        }
-        let start = Instant::now();
-        let class = vm::boot_class(self.env, &JNIString::new(self.name.replace('.', "/")));
-        self.mount.counters.delegated(start);
-        Ok(class?.into())
-    }
-
-    fn define(&mut self, Found { root, item }: &Found<Admitted>) -> Outcome<JObject<'local>> {
-        let root = *root as i32;
-        let domain = self.announce_domain(root, item.domain())?;
-        self.announce_package(root, item)?;
+    fn define(
+        &mut self,
+        java_name: &JString<'_>,
+        item: &Admitted,
+        domain: i32,
+    ) -> Outcome<JObject<'local>> {
         let bytes = item.bytes();
         #[expect(
             unsafe_code,
@@ -130,7 +118,7 @@ impl<'a, 'local> Request<'a, 'local> {
             self.env
                 .new_direct_byte_buffer(bytes.as_ptr().cast_mut(), bytes.len())
         }?;
-        let arguments = [self.java_name.into(), (&buffer).into(), domain.into()];
+        let arguments = [java_name.into(), (&buffer).into(), domain.into()];
         let class = self.env.call_method(
             self.loader,
             jni_str!("define"),
@@ -154,7 +142,10 @@ impl<'a, 'local> Request<'a, 'local> {
             });
         if !domains[index].1 {
             drop(domains);
-            let signers = signers::to_java(self.env, domain.code_source().signers())?;
+            let signers = match self.mount.reports_signers(root) {
+                true => signers::to_java(self.env, domain.code_source().signers())?,
+                false => Default::default(),
+            };
             let parts = domain
                 .permissions()
                 .iter()
@@ -204,21 +195,17 @@ impl<'a, 'local> Request<'a, 'local> {
     }
 }
 
-/// Asks a loader's parent. Absence is null, or with `is_last` the parent's own exception.
-pub(super) fn from_parent<'local>(
+/// Asks a loader's parent, one of its peers or the JDK. Absence is null.
+pub(super) fn ask<'local>(
     env: &mut Env<'local>,
     loader: &JObject<'_>,
+    step: Step<'_, usize>,
     name: &JString<'_>,
-    is_last: bool,
 ) -> Outcome<JObject<'local>> {
-    let arguments = [name.into(), is_last.into()];
+    let arguments = [step_number(step).into(), name.into()];
+    let signature = jni_sig!((jint, JString) -> JClass);
     Ok(env
-        .call_method(
-            loader,
-            jni_str!("fromParent"),
-            jni_sig!((JString, jboolean) -> JClass),
-            &arguments,
-        )?
+        .call_method(loader, jni_str!("fromOther"), signature, &arguments)?
         .l()?)
 }
 

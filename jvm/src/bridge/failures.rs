@@ -28,7 +28,11 @@ pub(crate) fn name_builder_methods() {
 /// An exception's message. In `classvault.jar` it names the builder's methods that the remedy needs.
 pub(crate) fn message_of(error: &Error) -> String {
     let is_library = IS_JAVA_LIBRARY.load(Ordering::Relaxed);
-    error.worded(|setting| is_library.then(|| builder_method(setting)))
+    error.worded(|setting| match setting {
+        // That is the publisher's setting, wherever the vault runs.
+        Setting::NoCodeSigners => Some(format!("pack --{}", setting.key())),
+        _ => is_library.then(|| builder_method(setting)),
+    })
 }
 
 fn builder_method(setting: Setting) -> String {

@@ -7,8 +7,8 @@ use jni::objects::{JClass, JClassLoader, JObject, JString};
 use jni::strings::{JNIStr, JNIString};
 use jni::{Env, NativeMethod, jni_sig, native_method};
 
-use super::values::{string_of, strings};
-use super::{Mount, Outcome, Throw, natives, urls};
+use super::values::string_of;
+use super::{Outcome, Throw, natives};
 
 pub(crate) static CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 
@@ -37,27 +37,8 @@ impl<'local> Glue<'local> {
         Ok(glue)
     }
 
-    /// Makes the launcher's loader, over or beside the JDK's application loader.
-    pub(crate) fn new_application_loader(
-        &self,
-        env: &mut Env<'local>,
-        agents: &JObject<'_>,
-        is_parent: bool,
-        mount: &Mount,
-    ) -> Result<JObject<'local>> {
-        let class = self.class(env, "dev.classvault.internal.ApplicationLoader")?;
-        let roots = strings(env, urls::of_roots(mount).map(Some))?;
-        let arguments = [
-            agents.into(),
-            is_parent.into(),
-            mount.id.into(),
-            (&roots).into(),
-        ];
-        env.new_object(
-            &class,
-            jni_sig!((JClassLoader, jboolean, jlong, JString[]) -> ()),
-            &arguments,
-        )
+    pub(crate) fn loader(&self) -> &JObject<'local> {
+        &self.0
     }
 
     pub(crate) fn class(&self, env: &mut Env<'local>, name: &str) -> Result<JClass<'local>> {

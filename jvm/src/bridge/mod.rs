@@ -9,7 +9,6 @@ mod jdk_fields;
 mod mount;
 #[macro_use]
 mod natives;
-mod parent;
 mod resources;
 mod signers;
 mod stack;
@@ -17,13 +16,13 @@ mod streams;
 mod urls;
 mod values;
 
-pub(crate) use classes::step_number;
+pub(crate) use classes::{Request, step_number};
 pub(crate) use failures::{message_of, name_builder_methods, reason_of, take_failure};
 pub(crate) use fault::{Fault, Outcome, Throw};
 pub(crate) use glue::{CLASSES, Glue};
 pub(crate) use mount::Mount;
 pub(crate) use natives::{METHODS, register};
-pub(crate) use parent::JdkParent;
+pub(crate) use resources::{Resource, to_array as resource_array};
 pub(crate) use stack::require_room_to_set_up;
-pub(crate) use urls::of_roots;
+pub(crate) use urls::{file_url, of_roots};
 pub(crate) use values::{array, string_array, string_of, strings, texts};

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use classvault::{ClassSource, Counters, Gate, Result, Routes};
 use parking_lot::RwLock;
 
+use super::Outcome;
 use super::classes::Announced;
 use super::stack::require_stack;
-use super::{JdkParent, Outcome};
 
 static MOUNTS: RwLock<BTreeMap<i64, Arc<Mount>>> = RwLock::new(BTreeMap::new());
 
@@ -20,25 +20,18 @@ pub(crate) struct Mount {
     pub(crate) gate: Gate,
     /// A peer is an index into the Java loader's array of them.
     pub(crate) routes: Routes<usize>,
-    /// Set if the parent is the JDK's application loader with nothing on its class path.
-    pub(crate) jdk_parent: Option<JdkParent>,
     pub(crate) counters: Counters,
     pub(super) announced: Announced,
 }
 
 impl Mount {
     /// Registers a mount, which stays until [`remove`](Self::remove).
-    pub(crate) fn add(
-        gate: Gate,
-        routes: impl Into<Routes<usize>>,
-        jdk_parent: Option<JdkParent>,
-    ) -> Arc<Self> {
+    pub(crate) fn add(gate: Gate, routes: impl Into<Routes<usize>>) -> Arc<Self> {
         static NEXT_ID: AtomicI64 = AtomicI64::new(1);
         let mount = Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             gate,
             routes: routes.into(),
-            jdk_parent,
             counters: Counters::default(),
             announced: Announced::default(),
         });
@@ -60,8 +53,16 @@ impl Mount {
         Some(&roots.get(usize::try_from(root).ok()?)?.source)
     }
 
+    /// Whether Java is told the signers of a root's entries.
+    pub(super) fn reports_signers(&self, root: i32) -> bool {
+        let root = usize::try_from(root)
+            .ok()
+            .and_then(|it| self.gate.class_path().roots().get(it));
+        root.is_some_and(|root| root.grant.reports_signers())
+    }
+
     /// Runs work on the sources to its end on this thread. Java's interrupts do not disturb it.
-    pub(super) fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Outcome<T> {
+    pub(crate) fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Outcome<T> {
         require_stack()?;
         Ok(pollster::block_on(work)?)
     }

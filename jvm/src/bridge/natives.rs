@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use classvault::{ClassSource, Content, Found};
+use classvault::{ClassSource, Content, Found, Step};
 use classvault_providers::export::VirtualFile;
-use jni::objects::{JByteArray, JClass, JClassLoader, JList, JMap, JObject, JObjectArray, JString};
+use jni::objects::{JByteArray, JClass, JList, JMap, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, NativeMethod, native_method};
 
@@ -23,8 +23,6 @@ macro_rules! static_methods {
 pub(crate) const METHODS: &[NativeMethod] = static_methods! {
     fn load_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
     fn find_class(mount: jlong, loader: dev.classvault.internal.SourceLoader, name: JString) -> [JClass];
-    fn parent_may_have(mount: jlong, name: JString) -> [jboolean];
-    fn find_on_class_path(builtin: JClassLoader, name: JString) -> [java.util.Enumeration];
     fn find_resources(mount: jlong, name: JString, most: jint) -> [dev.classvault.internal.Resource[]];
     fn entry(mount: jlong, root: jint, path: JString, versioned: jboolean) -> [dev.classvault.internal.Resource];
     fn entries(mount: jlong, root: jint) -> [dev.classvault.internal.Resource[]];
@@ -89,9 +87,9 @@ fn load_class<'local>(
     name: JString<'local>,
 ) -> Outcome<JClass<'local>> {
     let class = match Mount::get(mount) {
-        Some(mount) => Request::new(env, &mount, &loader, &name)?.load()?,
+        Some(mount) => Request::new(env, &mount, &loader, &name)?.load(&name)?,
         // Classes that are still running need their JDK classes.
-        None => super::classes::from_parent(env, &loader, &name, true)?,
+        None => super::classes::ask(env, &loader, Step::Parent, &name)?,
     };
     Ok(env.cast_local::<JClass>(class)?)
 }
@@ -106,34 +104,8 @@ fn find_class<'local>(
     let Some(mount) = Mount::get(mount) else {
         return Ok(JClass::null());
     };
-    let class = Request::new(env, &mount, &loader, &name)?.find()?;
+    let class = Request::new(env, &mount, &loader, &name)?.find(&name)?;
     Ok(env.cast_local::<JClass>(class)?)
-}
-
-fn parent_may_have<'local>(
-    env: &mut Env<'local>,
-    _: JClass<'local>,
-    mount: jlong,
-    name: JString<'local>,
-) -> Outcome<jboolean> {
-    let (name, mount) = (string_of(env, &name)?, Mount::get(mount));
-    let parent = mount.as_ref().and_then(|mount| mount.jdk_parent.as_ref());
-    Ok(parent.map_or(Ok(true), |parent| parent.may_have_resource(env, &name))?)
-}
-
-fn find_on_class_path<'local>(
-    env: &mut Env<'local>,
-    _: JClass<'local>,
-    builtin: JClassLoader<'local>,
-    name: JString<'local>,
-) -> Outcome<JObject<'local>> {
-    let (method, signature) = (
-        jni::jni_str!("findResourcesOnClassPath"),
-        jni::jni_sig!((JString) -> java.util.Enumeration),
-    );
-    Ok(env
-        .call_method(&builtin, method, signature, &[(&name).into()])?
-        .l()?)
 }
 
 fn find_resources<'local>(
@@ -199,7 +171,9 @@ fn signers<'local>(
     root: jint,
     path: JString<'local>,
 ) -> Outcome<JObjectArray<'local>> {
-    let signers = content(env, mount, root, &path)?.map(|content| content.signers().clone());
+    let are_reported = Mount::get(mount).is_some_and(|mount| mount.reports_signers(root));
+    let content = content(env, mount, root, &path)?.filter(|_| are_reported);
+    let signers = content.map(|content| content.signers().clone());
     Ok(super::signers::to_java(env, &signers.unwrap_or_default())?)
 }
 

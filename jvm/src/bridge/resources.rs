@@ -12,11 +12,11 @@ use super::{Mount, urls};
 const RESOURCE: &JNIStr = jni_str!("dev/classvault/internal/Resource");
 
 /// An entry of a root.
-pub(super) struct Resource<'a> {
-    pub(super) root: i32,
-    pub(super) entry: Entry,
+pub(crate) struct Resource<'a> {
+    pub(crate) root: i32,
+    pub(crate) entry: Entry,
     /// The name that the loader was asked for, if the entry needs a URL.
-    pub(super) asked_for: Option<&'a str>,
+    pub(crate) asked_for: Option<&'a str>,
 }
 
 impl Resource<'_> {
@@ -71,7 +71,7 @@ impl Resource<'_> {
     }
 }
 
-pub(super) fn to_array<'local, 'a>(
+pub(crate) fn to_array<'local, 'a>(
     env: &mut Env<'local>,
     resources: impl ExactSizeIterator<Item = Resource<'a>>,
 ) -> jni::errors::Result<JObjectArray<'local>> {

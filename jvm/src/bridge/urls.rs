@@ -1,6 +1,7 @@
 //! The text of the URLs that Java sees.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use percent_encoding::{
     AsciiSet, CONTROLS, percent_decode_str, percent_encode, utf8_percent_encode,
@@ -30,6 +31,12 @@ const IN_PATH: &AsciiSet = &CONTROLS
 
 pub(super) fn escape(path: &str) -> Cow<'_, str> {
     utf8_percent_encode(path, IN_PATH).into()
+}
+
+/// How Java's `Mount` is told of a root that appears as a file, to which it gives a `file:` URL.
+pub(crate) fn file_url(path: &Path, is_folder: bool) -> String {
+    let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), IN_PATH);
+    format!("memory:{escaped}{}", if is_folder { "/" } else { "" })
 }
 
 /// A plain local file keeps its own URL. Any other root is a virtual JAR, `cv:/MOUNT-ROOT/NAME.jar`,

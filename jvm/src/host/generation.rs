@@ -61,7 +61,7 @@ impl Generation {
         }
         let routes = routes.import(API_PACKAGE, 0);
         let class_path = ClassPath::new(plugin.roots.clone(), context.java_version);
-        let mount = Mount::add(Gate::new(class_path), routes.clone(), None);
+        let mount = Mount::add(Gate::new(class_path), routes.clone());
         let object = context.java(format_args!("plugin {}", plugin.name), |env| {
             let roots = strings(env, of_roots(&mount).map(Some))?;
             let (name, peers) = (env.new_string(&plugin.name)?, objects_of(env, &suppliers)?);

@@ -44,7 +44,7 @@ fn mount<'local>(
         .share
         .iter()
         .fold(settings.delegation().into(), Routes::share);
-    let mount = Mount::add(gate, routes, None);
+    let mount = Mount::add(gate, routes);
     let read_ahead = move || block_on(deployment.read_ahead());
     // Without the thread, everything is read when it is needed.
     let _ = thread::Builder::new()

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
-use classvault::{Error, ErrorKind, Gate, Result, Stats};
+use classvault::{Error, ErrorKind, Result, Stats};
 use classvault_providers::jdk::JavaHome;
 use jni::objects::JObject;
 use jni::refs::Global;
@@ -12,10 +12,10 @@ use jni::vm::{AttachConfig, AttachmentExceptionPolicy};
 use jni::{Env, sys};
 use parking_lot::Mutex;
 
-use super::application::{Application, Prepared, Start};
+use super::application::{Application, Mounts, Prepared, Start};
 use super::options::{self, Options};
-use super::{jvmti_agent, main_method, system_loader};
-use crate::bridge::{Fault, Glue, JdkParent, Mount, Outcome, take_failure};
+use super::{image_resources, jvmti_agent, main_method, system_loader};
+use crate::bridge::{Fault, Glue, Mount, Outcome, take_failure};
 use crate::vm;
 
 type Loader = Global<JObject<'static>>;
@@ -38,6 +38,8 @@ pub(super) struct JavaCommand {
     /// Whether the application may come from an encrypted vault. HotSpot then
     /// writes no `hsperfdata` file, which would get the vault's names, and so `jps` misses it.
     pub may_decrypt: bool,
+    /// Whether the application is open already, as it is if it has a say in how the JVM boots.
+    pub is_open: bool,
     /// Runs when an application that has started ends, by returning, `System.exit` or a signal.
     pub on_exit: Option<ExitHook>,
 }
@@ -75,7 +77,7 @@ impl JavaCommand {
                 let _ = thread::Builder::new()
                     .name("classvault-ahead".into())
                     .spawn(move || {
-                        JdkParent::survey(&java_home);
+                        image_resources::index(&java_home);
                         read_ahead();
                     });
             }
@@ -100,13 +102,18 @@ impl JavaCommand {
                 .recv()
                 .unwrap_or_else(|error| Err(self.unusable(error)))
         };
+        let mut prepared = self.is_open.then(receive).transpose()?;
+        if let Some((mounts, start)) = &prepared {
+            start.add_modules(&mounts.installation.module_path, &mut options.for_jvm);
+        }
+        let mut receive = || prepared.take().map_or_else(receive, Ok);
         let mut installed_early = None;
         if options.runs_early && jvmti_agent::is_available() {
-            let (gate, start) = receive()?;
+            let (mounts, start) = receive()?;
             let (sender, loader) = mpsc::channel();
             jvmti_agent::schedule(move |env| {
                 let installed =
-                    Glue::install(env).and_then(|glue| install(env, &glue, gate, java_version));
+                    Glue::install(env).and_then(|glue| install(env, &glue, mounts, java_version));
                 // The JVM goes on booting, and must not find an exception pending.
                 env.exception_describe();
                 let _ = sender.send(installed);
@@ -126,8 +133,8 @@ impl JavaCommand {
                 ),
                 None => {
                     let glue = Glue::install(env)?;
-                    let (gate, start) = receive()?;
-                    (install(env, &glue, gate, java_version)?, start)
+                    let (mounts, start) = receive()?;
+                    (install(env, &glue, mounts, java_version)?, start)
                 }
             };
             main_method::show(env, &options, java_version)?;
@@ -145,16 +152,13 @@ impl JavaCommand {
 
     fn run_main(&self, env: &mut Env<'_>, loader: &Loader, start: Start) -> Outcome<()> {
         let java_version = self.java_home.java_version();
-        if let Some(manifest) = start.manifest {
-            main_method::apply_manifest(env, &manifest, java_version)?;
+        if let Some(manifest) = &start.manifest {
+            main_method::apply_manifest(env, manifest, java_version)?;
         }
-        let outcome = main_method::run(
-            env,
-            loader,
-            &start.main_class,
-            &self.arguments,
-            java_version,
-        );
+        if let Some(jar) = &start.own_agent {
+            main_method::start_agent(env, jar)?;
+        }
+        let outcome = main_method::run(env, loader, &start, &self.arguments, java_version);
         take_failure(env)?.map_or(outcome, |failure| Err(failure.into()))
     }
 
@@ -171,10 +175,10 @@ impl JavaCommand {
 fn install<'local>(
     env: &mut Env<'local>,
     glue: &Glue<'local>,
-    gate: Gate,
+    mounts: Mounts,
     java_version: u16,
 ) -> jni::errors::Result<Loader> {
-    let (mount, loader) = system_loader::install(env, glue, gate, java_version)?;
+    let (mount, loader) = system_loader::install(env, glue, mounts, java_version)?;
     MOUNT.get_or_init(|| mount);
     env.new_global_ref(loader)
 }

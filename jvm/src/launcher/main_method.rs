@@ -1,6 +1,7 @@
 //! Finding and calling `main`, through the same JDK class as the `java` command.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use classvault::{Error, ErrorKind, Manifest, Setting};
 use jni::errors::Result;
@@ -8,6 +9,7 @@ use jni::objects::{JClass, JObject, JString};
 use jni::strings::JNIStr;
 use jni::{Env, jni_sig, jni_str};
 
+use super::application::Start;
 use super::java_command::MOUNT;
 use super::options::Options;
 use crate::bridge::{Outcome, array, string_of};
@@ -15,6 +17,8 @@ use crate::bridge::{Outcome, array, string_of};
 const HELPER: &JNIStr = jni_str!("sun/launcher/LauncherHelper");
 /// `LauncherHelper.LM_CLASS`.
 const LAUNCH_BY_CLASS: i32 = 1;
+/// `LauncherHelper.LM_MODULE`.
+const LAUNCH_BY_MODULE: i32 = 3;
 /// Manifest attributes that permit something, each with its first Java version and its method.
 const FOR_UNNAMED_MODULES: [(&str, u16, &JNIStr); 2] = [
     (
@@ -95,17 +99,45 @@ pub(super) fn apply_manifest(
     Ok(())
 }
 
+/// Starts the `Launcher-Agent-Class` of a JAR, as `java -jar` does.
+pub(super) fn start_agent(env: &mut Env<'_>, jar: &Path) -> Result<()> {
+    let path = env.new_string(jar.to_string_lossy())?;
+    let class = env.find_class(jni_str!("sun/instrument/InstrumentationImpl"))?;
+    env.call_static_method(
+        &class,
+        jni_str!("loadAgent"),
+        jni_sig!((JString) -> ()),
+        &[(&path).into()],
+    )?;
+    Ok(())
+}
+
 /// Calls `main` straight from native code, so that stack traces end with it as under `java`.
 pub(super) fn run(
     env: &mut Env<'_>,
     loader: &JObject<'_>,
-    name: &str,
+    start: &Start,
     arguments: &[OsString],
     java_version: u16,
 ) -> Outcome<()> {
     // Given a name, the jni crate would go through the context loader, which is slower.
     let helper = env.find_class(HELPER)?;
-    let class = load(env, &helper, loader, name, java_version)?;
+    let (mode, what) = match (&start.main_module, &*start.main_class) {
+        (Some(module), "") => (LAUNCH_BY_MODULE, module.clone()),
+        (Some(module), class) => (LAUNCH_BY_MODULE, format!("{module}/{class}")),
+        (None, class) => (LAUNCH_BY_CLASS, class.to_owned()),
+    };
+    if !start.main_class.is_empty() {
+        load(env, loader, &start.main_class, java_version)?;
+    }
+    let what = env.new_string(what)?;
+    let class = env.call_static_method(
+        &helper,
+        jni_str!("checkAndLoadMain"),
+        jni_sig!((jboolean, jint, JString) -> JClass),
+        &[true.into(), mode.into(), (&what).into()],
+    )?;
+    let class = env.cast_local::<JClass>(class.l()?)?;
     let arguments = array(
         env,
         jni_str!("java/lang/String"),
@@ -138,13 +170,7 @@ pub(super) fn run(
 }
 
 /// Loads the class ourselves first, because the helper would print a refusal as a JNI error.
-fn load<'local>(
-    env: &mut Env<'local>,
-    helper: &JClass<'_>,
-    loader: &JObject<'_>,
-    name: &str,
-    java_version: u16,
-) -> Outcome<JClass<'local>> {
+fn load(env: &mut Env<'_>, loader: &JObject<'_>, name: &str, java_version: u16) -> Outcome<()> {
     let java_name = env.new_string(name)?;
     let loaded = env.call_method(
         loader,
@@ -191,14 +217,7 @@ fn load<'local>(
         env.throw(thrown)?;
     }
     loaded?;
-    let arguments = [true.into(), LAUNCH_BY_CLASS.into(), (&java_name).into()];
-    let class = env.call_static_method(
-        helper,
-        jni_str!("checkAndLoadMain"),
-        jni_sig!((jboolean, jint, JString) -> JClass),
-        &arguments,
-    )?;
-    Ok(env.cast_local::<JClass>(class.l()?)?)
+    Ok(())
 }
 
 /// The Java version that one of the application's classes was compiled for (JVMS 4.1).

@@ -3,13 +3,21 @@
 mod application;
 mod argfiles;
 mod boot;
+mod image_resources;
 mod java_command;
+mod jdk_loader;
 mod jvmti_agent;
 mod main_method;
 mod options;
+#[cfg_attr(
+    not(all(target_os = "linux", target_env = "gnu", target_pointer_width = "64")),
+    path = "no_overlay.rs"
+)]
+mod overlay;
 mod perf_data;
 mod system_loader;
 
+use std::path::absolute;
 use std::sync::Arc;
 
 use classvault::text::redacted;
@@ -142,13 +150,14 @@ impl Launcher {
                 .jvm_option
                 .extend(boot::without_dumps_and_attach(&java_home));
         }
-        let downloads = remote.clone();
+        let (downloads, state_dir) = (remote.clone(), remote.state_dir());
         let command = JavaCommand {
             java_home: java_home.clone(),
             options: boot::jvm_options(vault, &config.jvm_option),
             arguments: std::mem::take(&mut config.args),
             title: title.unwrap_or_default(),
             may_decrypt,
+            is_open: opened.is_some(),
             on_exit: Some(Box::new(move |stats| {
                 remote.finish();
                 if let Some(Err(error)) = profile.map(|(recorder, path)| recorder.save(&path)) {
@@ -159,6 +168,11 @@ impl Launcher {
                 }
             })),
         };
+        let home = config
+            .home
+            .as_deref()
+            .map(|it| absolute(it).map_err(|error| Error::io(it, error)));
+        let home = home.transpose()?;
         let main_class = { config }.main;
         command.run(move || {
             let has_waited = opened.is_some();
@@ -176,6 +190,7 @@ impl Launcher {
                 }
             }
             Ok(Application {
+                home: home.unwrap_or_else(|| deployment.default_home(state_dir.as_deref())),
                 deployment,
                 main_class,
             })

@@ -1,37 +1,41 @@
-//! Making the application's loader the system loader.
+//! Giving the application to the system loader.
 
 use std::sync::Arc;
 
 use classvault::{Delegation, Gate};
-use classvault_providers::location::local_path;
 use jni::errors::Result;
 use jni::objects::JObject;
 use jni::{Env, jni_sig, jni_str};
 
-use crate::bridge::{Glue, JdkParent, Mount};
+use super::application::Mounts;
+use super::jdk_loader;
+use crate::bridge::{Glue, Mount, of_roots, register, strings};
+use crate::host::FOR_LOADERS;
 
-/// Puts a loader for `gate` in the place of the JDK's application loader, and on this thread.
+/// Gives the mount of the class path, and the system loader.
 pub(super) fn install<'local>(
     env: &mut Env<'local>,
     glue: &Glue<'local>,
-    gate: Gate,
+    mounts: Mounts,
     java_version: u16,
 ) -> Result<(Arc<Mount>, JObject<'local>)> {
-    let class = env.find_class(jni_str!("java/lang/ClassLoader"))?;
-    let parent = env
-        .call_static_method(
-            &class,
-            jni_str!("getSystemClassLoader"),
-            jni_sig!(() -> JClassLoader),
-            &[],
-        )?
-        .l()?;
-    let mount = Mount::add(
-        gate,
-        Delegation::ParentFirst,
-        JdkParent::of(env, &parent, java_version),
+    let (class, method) = (
+        jni_str!("java/lang/ClassLoader"),
+        jni_str!("getSystemClassLoader"),
     );
-    let loader = glue.new_application_loader(env, &parent, java_version > 8, &mount)?;
+    let class = env.find_class(class)?;
+    let jdks = env
+        .call_static_method(&class, method, jni_sig!(() -> JClassLoader), &[])?
+        .l()?;
+    let paths = mounts.installation.listed_paths();
+    let paths = paths.filter(|path| mounts.has_files || path.exists());
+    let paths = std::env::join_paths(paths.filter(|it| std::env::join_paths([it]).is_ok()));
+    publish_class_path(env, &paths.unwrap_or_default().to_string_lossy())?;
+    if mounts.has_files {
+        let mount = jdk_loader::install(env, glue, &jdks, mounts, java_version)?;
+        return Ok((mount, jdks));
+    }
+    let (mount, loader) = new_loader(env, glue, &jdks, mounts.class_path)?;
     // The supported way, -Djava.system.class.loader, is slow and makes the JVM print a warning.
     env.set_static_field(
         &class,
@@ -39,46 +43,49 @@ pub(super) fn install<'local>(
         jni_sig!(JClassLoader),
         (&loader).into(),
     )?;
-
+    let (class, method) = (jni_str!("java/lang/Thread"), jni_str!("currentThread"));
     let thread = env
-        .call_static_method(
-            jni_str!("java/lang/Thread"),
-            jni_str!("currentThread"),
-            jni_sig!(() -> JThread),
-            &[],
-        )?
+        .call_static_method(class, method, jni_sig!(() -> JThread), &[])?
         .l()?;
+    let method = jni_str!("setContextClassLoader");
     env.call_method(
         &thread,
-        jni_str!("setContextClassLoader"),
+        method,
         jni_sig!((JClassLoader) -> ()),
         &[(&loader).into()],
     )?;
-    publish_class_path(env, &mount)?;
     Ok((mount, loader))
 }
 
-/// Compilers and child processes take `java.class.path` for a list of files, so it has the plain ones.
-fn publish_class_path(env: &mut Env<'_>, mount: &Mount) -> Result<()> {
-    let plain = mount
-        .gate
-        .class_path()
-        .roots()
-        .iter()
-        .filter(|root| root.plain_file);
-    let paths = std::env::join_paths(plain.filter_map(|root| local_path(root.source.location())));
-    if let Some(paths) = paths.ok().filter(|paths| !paths.is_empty()) {
-        let (key, value) = (
-            env.new_string("java.class.path")?,
-            env.new_string(paths.to_string_lossy())?,
-        );
-        let arguments = [(&key).into(), (&value).into()];
-        env.call_static_method(
-            jni_str!("java/lang/System"),
-            jni_str!("setProperty"),
-            jni_sig!((JString, JString) -> JString),
-            &arguments,
-        )?;
+/// Where members are no files, scanners can find them only through a `URLClassLoader`. It asks the
+/// JDK's application loader last, since that has only what agents append.
+fn new_loader<'local>(
+    env: &mut Env<'local>,
+    glue: &Glue<'local>,
+    jdks: &JObject<'_>,
+    gate: Gate,
+) -> Result<(Arc<Mount>, JObject<'local>)> {
+    let [(name, methods), ..] = FOR_LOADERS;
+    let routed = glue.class(env, &format!("dev.classvault.internal.{name}"))?;
+    register(env, &routed, methods)?;
+    let mount = Mount::add(gate, Delegation::ChildFirst);
+    let class = glue.class(env, "dev.classvault.internal.ApplicationLoader")?;
+    let roots = strings(env, of_roots(&mount).map(Some))?;
+    let arguments = [jdks.into(), mount.id.into(), (&roots).into()];
+    let loader = env.new_object(
+        &class,
+        jni_sig!((JClassLoader, jlong, JString[]) -> ()),
+        &arguments,
+    )?;
+    Ok((mount, loader))
+}
+
+fn publish_class_path(env: &mut Env<'_>, paths: &str) -> Result<()> {
+    if !paths.is_empty() {
+        let (key, value) = (env.new_string("java.class.path")?, env.new_string(paths)?);
+        let (class, method) = (jni_str!("java/lang/System"), jni_str!("setProperty"));
+        let signature = jni_sig!((JString, JString) -> JString);
+        env.call_static_method(class, method, signature, &[(&key).into(), (&value).into()])?;
     }
     Ok(())
 }

@@ -57,6 +57,7 @@ impl Config {
             &mut self.client_key,
             &mut self.cache_dir,
             &mut self.state_dir,
+            &mut self.home,
             &mut self.java_home,
             &mut self.record_profile,
         ];

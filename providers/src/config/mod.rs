@@ -73,6 +73,8 @@ pub struct Config {
     /// Where seen releases are recorded.
     pub state_dir: Option<PathBuf>,
 
+    /// The folder in which the application's members appear, and where it keeps what it writes.
+    pub home: Option<PathBuf>,
     /// The JDK or JRE that a launcher starts.
     pub java_home: Option<PathBuf>,
     /// Its options, as the `java` command takes them.
@@ -114,6 +116,7 @@ impl Config {
             cache_dir: other.cache_dir.or(self.cache_dir),
             cache_limit: other.cache_limit.or(self.cache_limit),
             state_dir: other.state_dir.or(self.state_dir),
+            home: other.home.or(self.home),
             java_home: other.java_home.or(self.java_home),
             jvm_option: [self.jvm_option, other.jvm_option].concat(),
             args: [self.args, other.args].concat(),

@@ -35,10 +35,16 @@ impl Deployment {
 
     /// The gate for a JVM of this Java version. Damage in a small local vault shows now.
     pub async fn gate(&self, java_version: u16) -> Result<Gate> {
+        self.check_ahead().await?;
+        Ok(Gate::new(ClassPath::new(self.roots(), java_version)))
+    }
+
+    /// Refuses a small local vault with any damage now, rather than halfway through a run.
+    pub async fn check_ahead(&self) -> Result<()> {
         for part in &self.parts {
             part.check_ahead().await?;
         }
-        Ok(Gate::new(ClassPath::new(self.roots(), java_version)))
+        Ok(())
     }
 
     /// Does what an application is likely to need first. Run it on a spare thread.

@@ -4,19 +4,19 @@ use std::sync::Arc;
 use classvault::{ClassSource, Content, ContentStream, Entry, Manifest, Result, Url, async_trait};
 
 /// Some of a source's entries, under other paths.
-pub(super) struct Renamed {
+pub(crate) struct Renamed {
     source: Arc<dyn ClassSource>,
     location: Url,
-    manifest: Arc<Manifest>,
+    manifest: Option<Arc<Manifest>>,
     /// The source's entries, by their new paths.
     entries: BTreeMap<String, Entry>,
 }
 
 impl Renamed {
-    pub(super) fn new(
+    pub(crate) fn new(
         source: Arc<dyn ClassSource>,
         location: Url,
-        manifest: Arc<Manifest>,
+        manifest: Option<Arc<Manifest>>,
         entries: Vec<(String, Entry)>,
     ) -> Self {
         Self {
@@ -68,6 +68,6 @@ impl ClassSource for Renamed {
     }
 
     async fn manifest(&self) -> Result<Option<Arc<Manifest>>> {
-        Ok(Some(self.manifest.clone()))
+        Ok(self.manifest.clone())
     }
 }

@@ -18,14 +18,20 @@ const LOADER_PACKAGE: &str = "org.springframework.boot.loader.";
 const LOADER_DIRECTORY: &str = "org/springframework/boot/loader/";
 /// Since Boot 3.2 this names a class of its loader.
 const PROVIDER_SERVICE: &str = "META-INF/services/java.nio.file.spi.FileSystemProvider";
-/// Where Spring finds web content on the class path, since a server can mount only a WAR on disk.
-const WEB_CONTENT: &str = "META-INF/resources/";
+/// Where a servlet container finds web content on the class path.
+pub(super) const WEB_CONTENT: &str = "META-INF/resources/";
 
 /// The application's own main class, if Boot's launcher would start it.
 pub(super) fn start_class(manifest: &Manifest) -> Option<&str> {
     let launcher = manifest.main().get("Main-Class")?;
     let class = manifest.main().get("Start-Class")?.trim();
     launcher.trim().starts_with(LOADER_PACKAGE).then_some(class)
+}
+
+/// Where below the home the libraries appear, if this is the manifest of such an archive. A server
+/// would take one in `WEB-INF` for a sign that the home is an unpacked WAR, and publish it.
+pub(super) fn library_folder(manifest: &Manifest) -> Option<&'static str> {
+    start_class(manifest).map(|_| "BOOT-INF/lib")
 }
 
 /// The application's classes and then its libraries. Every byte comes through `archive`'s source
@@ -102,13 +108,21 @@ impl Layout {
                 Some(name) => inner.push((name.to_owned(), entry)),
                 None if is_launchers(&entry.path) => {}
                 None => {
-                    let is_private = ["META-INF/", "WEB-INF/"].map(|it| entry.path.starts_with(it));
-                    if self.is_war && !is_private.contains(&true) {
+                    if self.is_war && !entry.path.starts_with("META-INF/") {
                         web.push((format!("{WEB_CONTENT}{}", entry.path), entry.clone()));
                     }
                     outer.push((entry.path.clone(), entry));
                 }
             }
+        }
+        if !web.is_empty() {
+            // A container looks for this entry. Any directory serves as its original.
+            let directory = Entry {
+                path: self.directory().to_owned(),
+                size: 0,
+                modified: None,
+            };
+            web.push((WEB_CONTENT.to_owned(), directory));
         }
         let mut taken = HashSet::default();
         let all = outer.into_iter().chain(inner).chain(web);
@@ -119,7 +133,7 @@ impl Layout {
 
         let (source, location) = (&archive.source, archive.source.location());
         let root = |location, entries| {
-            let renamed = Renamed::new(source.clone(), location, manifest.clone(), entries);
+            let renamed = Renamed::new(source.clone(), location, Some(manifest.clone()), entries);
             Root::new(Arc::new(renamed))
         };
         let mut roots = vec![root(location.clone(), first)];

@@ -45,6 +45,14 @@ pub struct PackConfig {
     pub jvm_option: Vec<String>,
     /// The lowest Java version that runs it, such as 17.
     pub min_java_version: Option<u32>,
+    /// A folder whose every file goes in, at its relative path. The inputs are the class path.
+    pub tree: Option<PathBuf>,
+    /// Modules and folders of modules, as for `java --module-path`.
+    pub module_path: Vec<PathBuf>,
+    /// The module that `run` starts, as `NAME` or `NAME/CLASS`.
+    pub module: Option<String>,
+    /// Whether classes report no signer to Java. Every check still runs.
+    pub no_code_signers: bool,
     /// The public name.
     pub name: Option<String>,
     /// The number of this release.

@@ -14,11 +14,14 @@ use crate::location::{file_url, inside, local_path, without_secrets};
 use crate::open::{Opened, Opener, Rules};
 use crate::vault::{Vault, VaultMember};
 
-/// An item of a manifest's `Class-Path` that is not in the vault. It displays as a line for the user.
+/// Something that an application may need, and that is not in the vault. It displays as a line for
+/// the user.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct LeftOut {
-    /// The name of the JAR whose manifest has it.
+    /// The name of the JAR that leads to it.
     pub jar: String,
+    /// What kind of thing it is, such as `Class-Path item`.
+    pub what: &'static str,
     /// The item, as it is written there, or without its secrets if it is a URL.
     pub item: String,
     /// Why, and what would bring it in.
@@ -30,11 +33,14 @@ impl fmt::Display for LeftOut {
         let (jar, item) = (Printable(&self.jar), Printable(&self.item));
         write!(
             f,
-            "{jar}: left out Class-Path item \"{item}\": {}",
-            self.reason
+            "{jar}: left out {} \"{item}\": {}",
+            self.what, self.reason
         )
     }
 }
+
+pub(super) const IS_FOLDER: &str = "it is a folder; name it as an input if all that it holds belongs \
+    in the vault, or else its resources are read from the application's home";
 
 pub(super) struct Inputs {
     /// A JAR that several inputs name is here once.
@@ -177,14 +183,13 @@ async fn unpacked_items(root: &Root, base: &Url, packed: &HashSet<Url>) -> Resul
                 Some(location) if local_path(&location).is_some_and(|path| !path.exists()) => {
                     "it does not exist"
                 }
-                Some(location) if is_folder(&location) => {
-                    "it is a folder; name it as an input if all that it holds belongs in the vault"
-                }
+                Some(location) if is_folder(&location) => IS_FOLDER,
                 Some(_) => "no JAR can be read there",
                 None => "it is a URL that a Class-Path cannot name; give it as an input",
             };
             Some(LeftOut {
                 jar: root.name.clone(),
+                what: "Class-Path item",
                 item: Url::parse(item).map_or(item.to_owned(), |url| redacted(&url)),
                 reason,
             })

@@ -3,8 +3,10 @@
 mod config;
 mod inputs;
 mod launch;
+mod modules;
 mod name;
 mod serial;
+mod tree;
 
 use std::path::Path;
 
@@ -33,7 +35,7 @@ pub struct PackContext<'a> {
     pub keystore_password: &'a dyn Fn(&Path) -> Result<Passphrase>,
     /// The front end's own files that hold a secret, and so must not be packed.
     pub secret_files: Vec<&'a Path>,
-    /// Is told of each `Class-Path` item that is left out, before anything is written.
+    /// Is told of each thing that is left out, before anything is written.
     pub left_out: &'a dyn Fn(&LeftOut),
     /// Gets the bytes of content that are done, and their total.
     pub progress: &'a dyn Fn(u64, u64),
@@ -89,9 +91,10 @@ pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport
         .collect::<Result<_>>()?;
     let mut inputs = block_on(Inputs::open(&opener, &locations, identity.certificate()))?;
     let readers = config.readers(passphrase, inputs.has_vault())?;
-    if locations.is_empty() {
+    if locations.is_empty() && config.module_path.is_empty() {
         return Err(usage(output, "has no inputs", "add a JAR or a directory"));
     }
+    block_on(lay_out(config, &opener, &mut inputs))?;
     launch::add_runtimes(config, &mut inputs.members)?;
     let secrets = config
         .secret_files()
@@ -100,6 +103,22 @@ pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport
     inputs.left_out.iter().for_each(context.left_out);
 
     let writer = writer(config, &inputs, &identity, readers)?;
+    if let Some(class) = writer
+        .main_class
+        .as_ref()
+        .filter(|it| held_class(it, &inputs).is_err())
+    {
+        (context.left_out)(&LeftOut {
+            jar: inputs
+                .members
+                .first()
+                .map(|it| it.root.name.clone())
+                .unwrap_or_default(),
+            what: "its main class",
+            item: class.clone(),
+            reason: "it is in none of the inputs; add the JAR that has it",
+        });
+    }
     let packed = writer.write(output, context.progress)?;
     Ok(PackReport {
         name: writer.name,
@@ -107,6 +126,22 @@ pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport
         members: writer.members.len(),
         packed,
     })
+}
+
+/// Adds the modules and the tree's files, and gives each member its place.
+async fn lay_out(config: &PackConfig, opener: &Opener, inputs: &mut Inputs) -> Result<()> {
+    let members = &mut inputs.members;
+    members.extend(modules::open(config, opener).await?);
+    tree::place(members, config.tree.as_deref())?;
+    match &config.tree {
+        Some(folder) => {
+            members.retain(|member| member.placement.role != Role::Files);
+            members.push(tree::rest(folder, members).await?);
+            inputs.left_out.retain(|it| it.reason != inputs::IS_FOLDER);
+        }
+        None => inputs.left_out.extend(tree::unpacked_libraries(members)),
+    }
+    Ok(())
 }
 
 /// A writer with the first input's settings, where `config` has none.
@@ -141,8 +176,19 @@ fn writer<'a>(
         writer.profile = profile::read(path)?;
     }
     launch::set_jvm(config, &mut writer.launch)?;
-    writer.main_class = match &config.main {
+    writer.launch.no_code_signers |= config.no_code_signers;
+    let mut main = config.main.as_deref();
+    if let Some(module) = &config.module {
+        let (name, class) = module
+            .split_once('/')
+            .map_or((&**module, None), |it| (it.0, Some(it.1)));
+        block_on(modules::check_main(name, &inputs.members))?;
+        writer.launch.main_module = Some(name.to_owned());
+        main = class.or(main);
+    }
+    writer.main_class = match main {
         Some(name) => Some(held_class(name, inputs)?),
+        None if config.module.is_some() => None,
         None => inputs.main_class(),
     };
     Ok(writer)

@@ -72,6 +72,12 @@ impl Default for Remote {
 }
 
 impl Remote {
+    /// The folder for what must last: the one that is set, or else the user's.
+    pub fn state_dir(&self) -> Option<std::path::PathBuf> {
+        let given = self.0.0.options.state_dir.clone();
+        given.or_else(directories::default_state_dir)
+    }
+
     /// Makes one, without touching the network or the disk.
     pub fn new(mut options: RemoteOptions) -> Self {
         // The working directory can change under our threads, as it does while a JVM boots.

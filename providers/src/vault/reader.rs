@@ -53,6 +53,10 @@ impl Vault {
         content
             .listing
             .check_reach(release.grant(), &content.location)?;
+        let mut grant = release.grant().clone();
+        if content.listing.launch.no_code_signers {
+            grant.hide_signers();
+        }
         let members: Arc<[_]> = content
             .listing
             .members
@@ -64,7 +68,7 @@ impl Vault {
                 let root = Root {
                     source: classvault::with_directories(Arc::new(member)),
                     name: listed.name.clone(),
-                    grant: release.grant().clone(),
+                    grant: grant.clone(),
                     plain_file: false,
                 };
                 let executables = listed.entries.iter().filter(|entry| entry.executable);

@@ -167,6 +167,50 @@ public final class Packer {
     }
 
     /**
+     * Packs an installation whole. The members that were added are its class path.
+     *
+     * @param folder the folder whose every file goes in, at its relative path
+     * @return this packer
+     */
+    public Packer tree(Path folder) {
+        pack.put("tree", folder);
+        return this;
+    }
+
+    /**
+     * Appends to the module path.
+     *
+     * @param path a module, or a folder of modules
+     * @return this packer
+     */
+    public Packer modulePath(Path path) {
+        pack.add("module-path", path);
+        return this;
+    }
+
+    /**
+     * Sets the module that the launcher starts.
+     *
+     * @param name {@code NAME} or {@code NAME/CLASS}, as for {@code java --module}
+     * @return this packer
+     */
+    public Packer module(String name) {
+        pack.put("module", name);
+        return this;
+    }
+
+    /**
+     * Has classes report no signer to Java, so that generated classes can join their packages.
+     * Every check still runs.
+     *
+     * @return this packer
+     */
+    public Packer noCodeSigners() {
+        pack.put("no-code-signers", true);
+        return this;
+    }
+
+    /**
      * Adds a Java runtime, so that clients on its platform need no Java of their own.
      *
      * @param folder a JRE or jlink image, at most one for each platform

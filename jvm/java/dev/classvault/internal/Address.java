@@ -3,6 +3,8 @@ package dev.classvault.internal;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.io.UnsupportedEncodingException;
+import java.net.URL;
 import java.net.URLDecoder;
 
 /**
@@ -13,11 +15,23 @@ final class Address {
     final long mount;
     final int root;
     final String path;
+    private final boolean isFile;
 
-    private Address(long mount, int root, String path) {
+    private Address(long mount, int root, String path, boolean isFile) {
         this.mount = mount;
         this.root = root;
         this.path = path;
+        this.isFile = isFile;
+    }
+
+    /** A root that appears as a file. */
+    Address(long mount, int root, URL file) {
+        this(mount, root, file.getPath(), true);
+    }
+
+    /** What a {@code JarFile} of it is called. */
+    String name() {
+        return isFile ? unescape(path) : "cv:".concat(path);
     }
 
     static Address parse(String path) throws FileNotFoundException {
@@ -28,7 +42,7 @@ final class Address {
             long mount = Long.parseLong(path.substring(start, dash));
             int root = Integer.parseInt(path.substring(dash + 1, slash));
             if (path.startsWith(Handlers.PREFIX) && path.lastIndexOf('/') == slash) {
-                return new Address(mount, root, path);
+                return new Address(mount, root, path, false);
             }
         } catch (NumberFormatException | IndexOutOfBoundsException e) {
             // Reported below, like any other URL that names nothing.
@@ -53,19 +67,19 @@ final class Address {
             found = entry(text, versioned);
         }
         if (found == null) {
-            throw new FileNotFoundException("JAR entry " + name + " not found in cv:" + path);
+            throw new FileNotFoundException("JAR entry " + name + " not found in " + name());
         }
         return found;
     }
 
     /** Undoes percent escapes, if that is what they all are. A plus stays a plus. */
-    static String unescape(String text) throws IOException {
+    static String unescape(String text) {
         if (text.indexOf('%') < 0) {
             return text;
         }
         try {
             return URLDecoder.decode(text.replace("+", "%2B"), "UTF-8");
-        } catch (IllegalArgumentException notEscaped) {
+        } catch (IllegalArgumentException | UnsupportedEncodingException notEscaped) {
             return text;
         }
     }

@@ -2,13 +2,15 @@ package dev.classvault.internal;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
 import java.net.URL;
 import java.net.URLConnection;
+import java.security.Permission;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 
-/** A connection to a {@code jar:cv:} URL. */
+/** A connection to the {@code jar:} URL of a root or of one of its entries. */
 final class EntryConnection extends JarURLConnection {
     private final Address address;
     /** What follows the {@code !/}; empty for the JAR itself. */
@@ -23,7 +25,7 @@ final class EntryConnection extends JarURLConnection {
         super(jarUrl);
         this.url = url;
         this.text = text;
-        address = Address.parse(getJarFileURL().getPath());
+        address = Handlers.addressOf(getJarFileURL());
         versioned = "runtime".equals(url.getRef());
     }
 
@@ -58,7 +60,31 @@ final class EntryConnection extends JarURLConnection {
         if (resource == null) {
             return new NativeStream(address.mount, address.root, null);
         }
-        return NativeStream.open(address.mount, resource);
+        try {
+            return NativeStream.open(address.mount, resource);
+        } catch (IOException e) {
+            if (isForGetResourceAsStream(e)) {
+                throw new UncheckedIOException(e.getMessage(), e);
+            }
+            throw e;
+        }
+    }
+
+    /** In the JDK's loaders, that method would turn a failure to read into absence. */
+    private static boolean isForGetResourceAsStream(IOException failure) {
+        for (StackTraceElement frame : failure.getStackTrace()) {
+            String caller = frame.getClassName();
+            if (!caller.startsWith("dev.classvault.") && !caller.equals("java.net.URL")) {
+                return frame.getMethodName().equals("getResourceAsStream");
+            }
+        }
+        return false;
+    }
+
+    /** Whoever has the URL of a class path's entry may read it. */
+    @Override
+    public Permission getPermission() {
+        return null;
     }
 
     @Override

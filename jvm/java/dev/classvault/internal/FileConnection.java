@@ -3,8 +3,11 @@ package dev.classvault.internal;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.JarURLConnection;
 import java.net.URL;
 import java.net.URLConnection;
+import java.security.Permission;
+import java.util.jar.JarFile;
 
 /** A connection to a {@code cv:} URL: a file of the {@link MountFileSystem}, usually a JAR. */
 final class FileConnection extends URLConnection {
@@ -19,7 +22,14 @@ final class FileConnection extends URLConnection {
     }
 
     static URLConnection open(URL url) throws IOException {
-        return new FileConnection(url);
+        FileConnection connection = new FileConnection(url);
+        return connection.file.isJar() ? new OfJar(connection) : connection;
+    }
+
+    /** The superclass's answer would make a loader permit the root's classes everything. */
+    @Override
+    public Permission getPermission() {
+        return null;
     }
 
     @Override
@@ -58,12 +68,58 @@ final class FileConnection extends URLConnection {
     private static boolean isReadByAnotherHandler() {
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
             String caller = frame.getClassName();
-            if (!caller.equals(FileConnection.class.getName()) && !caller.equals("java.net.URL")) {
+            if (!caller.startsWith(FileConnection.class.getName()) && !caller.equals("java.net.URL")) {
                 return caller.contains(".protocol.jar.")
                         || caller.startsWith("org.springframework.boot.loader.");
             }
         }
         // A JVM can be told to keep no stack traces.
         return true;
+    }
+
+    /** Servers cast the connection of any class path element that is no file to this type. */
+    private static final class OfJar extends JarURLConnection {
+        private final FileConnection file;
+
+        OfJar(FileConnection file) throws IOException {
+            super(Mount.url("jar", "", file.getURL() + "!/", Handlers.JAR));
+            this.file = file;
+            url = file.getURL();
+        }
+
+        @Override
+        public void connect() {
+            connected = true;
+        }
+
+        @Override
+        public JarFile getJarFile() throws IOException {
+            return RootJarFile.of(Address.parse(url.getPath()), false);
+        }
+
+        @Override
+        public InputStream getInputStream() throws IOException {
+            return file.getInputStream();
+        }
+
+        @Override
+        public Permission getPermission() {
+            return file.getPermission();
+        }
+
+        @Override
+        public String getContentType() {
+            return file.getContentType();
+        }
+
+        @Override
+        public long getContentLengthLong() {
+            return file.getContentLengthLong();
+        }
+
+        @Override
+        public long getLastModified() {
+            return file.getLastModified();
+        }
     }
 }

@@ -23,4 +23,11 @@ final class GlueLoader extends ClassLoader {
     }
 
     private native Class<?> defineEmbedded(String name);
+
+    /** HotSpot lets only a class of the boot loader replace one of the JDK's native methods. */
+    private void passFilesToChildren() {
+        wrapForkAndExec();
+    }
+
+    private native void wrapForkAndExec();
 }

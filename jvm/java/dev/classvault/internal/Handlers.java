@@ -1,6 +1,7 @@
 package dev.classvault.internal;
 
 import dev.classvault.shared.Copy;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.MalformedURLException;
 import java.net.URL;
@@ -8,6 +9,7 @@ import java.net.URLConnection;
 import java.net.URLStreamHandler;
 import java.nio.file.FileSystem;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * This copy of classvault, as the JVM's URL handlers know it. Those are installed JVM-wide, since
@@ -18,8 +20,15 @@ final class Handlers extends Copy {
     static final String PREFIX = register(THIS_COPY);
     private static final Map<String, URLStreamHandler> TABLE = Native.urlHandlers();
 
+    /** The roots that appear as files, by their URLs' text. */
+    private static final Map<String, Address> FILES = new ConcurrentHashMap<>();
+
     static {
-        installHandlers(TABLE);
+        if (System.getSecurityManager() == null) {
+            installHandlers(TABLE);
+        } else {
+            Privileged.installHandlers(TABLE);
+        }
     }
 
     private Handlers() {}
@@ -27,6 +36,19 @@ final class Handlers extends Copy {
     /** The URL for {@code MOUNT-ROOT/NAME.jar}. */
     static URL rootUrl(String name) throws MalformedURLException {
         return Mount.url("cv", null, PREFIX.concat(name), CV);
+    }
+
+    /** Serves the {@code jar:} URLs of a root that appears as a file. */
+    static void serve(URL file, Address address) {
+        String text = "file:".concat(file.getPath());
+        FILES.put(text, address);
+        claim(text, THIS_COPY);
+    }
+
+    /** The root that a {@code cv:} URL or a served {@code file:} URL names. */
+    static Address addressOf(URL root) throws FileNotFoundException {
+        Address served = FILES.get("file:".concat(root.getPath()));
+        return served != null ? served : Address.parse(root.getPath());
     }
 
     /** Whether {@code jar:} URLs that are made from text get our handler. */

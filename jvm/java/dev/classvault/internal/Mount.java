@@ -1,7 +1,5 @@
 package dev.classvault.internal;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.net.MalformedURLException;
@@ -17,14 +15,23 @@ final class Mount {
     static final Map<Reference<NativeStream>, long[]> OPEN_STREAMS = new ConcurrentHashMap<>();
 
     final long id;
-    /** {@code file:} URLs for plain local files, and {@code cv:} URLs for all others. */
+    /** {@code file:} URLs for what is or appears as a file, and {@code cv:} URLs for all others. */
     final URL[] roots;
+    /** Which of the {@code file:} URLs lead to no disk. */
+    private final boolean[] isInMemory;
 
     Mount(long id, String[] rootUrls) throws MalformedURLException {
         this.id = id;
         roots = new URL[rootUrls.length];
+        isInMemory = new boolean[rootUrls.length];
         for (int i = 0; i < roots.length; i++) {
-            if (rootUrls[i].startsWith("cv:")) {
+            if (rootUrls[i].startsWith("memory:")) {
+                roots[i] = new URL("file", "", rootUrls[i].substring("memory:".length()));
+                isInMemory[i] = true;
+                // Its jar: URLs are served straight from the source, which spares making the file.
+                Native.defineShared();
+                Handlers.serve(roots[i], new Address(id, i, roots[i]));
+            } else if (rootUrls[i].startsWith("cv:")) {
                 Native.defineShared();
                 roots[i] = Handlers.rootUrl(rootUrls[i].substring("cv:/".length()));
             } else {
@@ -37,10 +44,15 @@ final class Mount {
         URL root = roots[resource.root];
         try {
             if (root.getPath().endsWith("/")) {
+                if (isInMemory[resource.root] && resource.size <= NativeStream.READ_WHOLE) {
+                    // Damage or an outage shows now. The JDK would take it for a missing file.
+                    Native.read(id, resource.root, resource.path);
+                }
                 return new URL("file", "", root.getPath() + resource.escaped);
             }
             String file = root + "!/" + resource.escaped;
-            return url("jar", "", file, file.startsWith("cv:") ? Handlers.JAR : null);
+            boolean isOurs = isInMemory[resource.root] || file.startsWith("cv:");
+            return url("jar", "", file, isOurs ? Handlers.JAR : null);
         } catch (MalformedURLException e) {
             throw new IllegalStateException("the JDK has no handler for " + root, e);
         }
@@ -52,9 +64,5 @@ final class Mount {
         return System.getSecurityManager() == null
                 ? new URL(protocol, host, -1, file, handler)
                 : Privileged.url(protocol, host, file, handler);
-    }
-
-    InputStream open(Resource resource) throws IOException {
-        return NativeStream.open(id, resource);
     }
 }

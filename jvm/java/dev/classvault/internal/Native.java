@@ -1,10 +1,8 @@
 package dev.classvault.internal;
 
-import java.net.URL;
 import java.net.URLStreamHandler;
 import java.nio.file.spi.FileSystemProvider;
 import java.security.CodeSigner;
-import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.JarFile;
@@ -24,12 +22,6 @@ final class Native {
 
     /** Searches the mount's own roots. */
     static native Class<?> findClass(long mount, SourceLoader loader, String name);
-
-    /** False only where the parent provably has no resource of this name. */
-    static native boolean parentMayHave(long mount, String name);
-
-    /** The resources in the JARs, but not the modules, of one of the JDK's loaders since 9. */
-    static native Enumeration<URL> findOnClassPath(ClassLoader builtin, String name);
 
     /** Up to {@code most} resources with this name, in class path order. */
     static native Resource[] findResources(long mount, String name, int most);

@@ -11,7 +11,7 @@ import java.lang.ref.Reference;
 /** An entry, or a whole root as a JAR, of which one piece at a time is in memory. It can seek. */
 final class NativeStream extends InputStream {
     /** Up to this size, one copy is cheaper than a stream. */
-    private static final int READ_WHOLE = 1 << 20;
+    static final int READ_WHOLE = 1 << 20;
 
     final long size;
     private final long handle;

@@ -1,12 +1,15 @@
 package dev.classvault.internal;
 
+import dev.classvault.shared.Copy;
 import java.io.IOException;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLStreamHandler;
 import java.security.AccessController;
+import java.security.PrivilegedAction;
 import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
+import java.util.Map;
 
 /**
  * Work that a security manager would forbid the application, and that the JDK's loaders do for it
@@ -30,6 +33,15 @@ final class Privileged {
         } catch (IOException e) {
             throw (MalformedURLException) e;
         }
+    }
+
+    static void installHandlers(Map<String, URLStreamHandler> table) {
+        AccessController.doPrivileged(
+                (PrivilegedAction<Void>)
+                        () -> {
+                            Copy.installHandlers(table);
+                            return null;
+                        });
     }
 
     static Class<?> bootClass(String name) throws ClassNotFoundException {

@@ -80,7 +80,7 @@ final class RootJarFile extends JarFile {
 
     @Override
     public String getName() {
-        return "cv:" + address.path;
+        return address.name();
     }
 
     @Override

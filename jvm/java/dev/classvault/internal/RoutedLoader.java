@@ -30,7 +30,7 @@ public class RoutedLoader extends SourceLoader {
         registerAsParallelCapable();
     }
 
-    private static volatile boolean arePathsEnabled;
+    static volatile boolean arePathsEnabled;
 
     private final long id;
     private final ClassLoader[] peers;
@@ -135,12 +135,7 @@ public class RoutedLoader extends SourceLoader {
         }
     }
 
-    @Override
-    Class<?> fromParent(String name, boolean isLast) {
-        return classOrNull(parentLoader, name);
-    }
-
-    /** Rust calls this for the JDK and the peers. */
+    /** Rust calls this for the JDK, the parent and the peers. */
     private Class<?> fromOther(int step, String name) {
         Class<?> found = classOrNull(delegate(step), name);
         return found != null && step == JDK && !isOfJdk(found) ? null : found;

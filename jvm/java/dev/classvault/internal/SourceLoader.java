@@ -1,8 +1,6 @@
 package dev.classvault.internal;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -83,27 +81,6 @@ public class SourceLoader extends URLClassLoader {
         return Collections.enumeration(urls);
     }
 
-    /** Unlike the JDK's, this never turns a failure to read one of our roots into absence. */
-    @Override
-    public InputStream getResourceAsStream(String name) {
-        boolean inherited =
-                parentMayHave(name)
-                        && (parentLoader == null || parentLoader.getResource(name) != null);
-        Resource found = inherited ? null : first(name);
-        if (found == null || found.isDirectory()) {
-            return inherited || extended || found != null ? super.getResourceAsStream(name) : null;
-        }
-        try {
-            return mount.open(found);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e.getMessage(), e);
-        }
-    }
-
-    final boolean parentMayHave(String name) {
-        return Native.parentMayHave(mount.id, name);
-    }
-
     private Resource first(String name) {
         Resource[] found = Native.findResources(mount.id, name, 1);
         return found.length == 0 ? null : found[0];
@@ -150,18 +127,6 @@ public class SourceLoader extends URLClassLoader {
     }
 
     // Rust calls the rest.
-
-    /** With {@code isLast}, the parent's own exception serves, since making one is slow. */
-    Class<?> fromParent(String name, boolean isLast) throws ClassNotFoundException {
-        try {
-            return load(parentLoader, name);
-        } catch (ClassNotFoundException e) {
-            if (isLast && !extended) {
-                throw e;
-            }
-            return null;
-        }
-    }
 
     private Class<?> define(String name, ByteBuffer bytes, int domain) {
         return defineClass(name, bytes, domains[domain]);

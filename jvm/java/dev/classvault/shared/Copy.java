@@ -26,6 +26,7 @@ public abstract class Copy {
     private static final String PACKAGE = "dev.classvault.shared";
     private static final String PROPERTY = "java.protocol.handler.pkgs";
     private static final Map<String, Reference<Copy>> ALL = new ConcurrentHashMap<>();
+    private static final Map<String, Copy> BY_FILE = new ConcurrentHashMap<>();
 
     /** Makes a copy that is not yet registered. */
     protected Copy() {}
@@ -56,6 +57,28 @@ public abstract class Copy {
             throw new FileNotFoundException("cv:" + path + " is not one of classvault's JARs");
         }
         return copy;
+    }
+
+    /**
+     * Has a copy open the {@code jar:} URLs of a JAR that appears as a file. Only the launcher's
+     * copy does this, which is the first, and so has defined this class.
+     *
+     * @param jar the text of the JAR's {@code file:} URL
+     * @param copy the copy
+     */
+    protected static void claim(String jar, Copy copy) {
+        BY_FILE.put(jar, copy);
+    }
+
+    /**
+     * Finds the copy that has claimed a JAR.
+     *
+     * @param file what follows {@code jar:} in a URL
+     * @return the copy, or null
+     */
+    public static Copy ofFile(String file) {
+        int end = file.indexOf("!/");
+        return end < 0 ? null : BY_FILE.get(file.substring(0, end));
     }
 
     /**

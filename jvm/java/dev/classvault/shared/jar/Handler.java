@@ -8,9 +8,9 @@ import java.net.URLConnection;
 import java.net.URLStreamHandler;
 
 /**
- * Handles {@code jar:cv:} URLs, which the JDK's handler would copy to a temporary file, and leaves
- * other {@code jar:} URLs to the handler that was there before. The JDK finds it by this package's
- * and this class's names.
+ * Handles {@code jar:cv:} URLs, which the JDK's handler would copy to a temporary file, and those
+ * of JARs that only appear as files. It leaves other {@code jar:} URLs to the handler that was there
+ * before. The JDK finds it by this package's and this class's names.
  */
 public final class Handler extends URLStreamHandler {
     /** A URL that carries the earlier handler, which other URLs inherit from their context. */
@@ -32,7 +32,8 @@ public final class Handler extends URLStreamHandler {
         if (isOurs(url)) {
             return Copy.of(url.getFile().substring("cv:".length())).open(url);
         }
-        return withEarlierHandler(url).openConnection();
+        Copy owner = Copy.ofFile(url.getFile());
+        return owner != null ? owner.open(url) : withEarlierHandler(url).openConnection();
     }
 
     @Override
@@ -50,20 +51,39 @@ public final class Handler extends URLStreamHandler {
                 throw new IllegalArgumentException(e.getMessage(), e);
             }
         }
+        if (start > 0 && file.startsWith("cv:") && isForXmlAccessCheck()) {
+            file = "file:".concat(file.substring("cv:".length()));
+        }
         int mark = file.lastIndexOf('?');
         String path = mark < 0 ? file : file.substring(0, mark);
         setURL(url, "jar", "", -1, "", null, path, mark < 0 ? null : file.substring(mark + 1), ref);
+    }
+
+    /**
+     * JAXP parses a URL only to compare its protocol with those that a program allows. A resource
+     * of the class path is as local as a file, and so counts as one there.
+     */
+    private static boolean isForXmlAccessCheck() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            String caller = frame.getClassName();
+            if (!caller.equals(Handler.class.getName()) && !caller.equals("java.net.URL")) {
+                return caller.endsWith(".SecuritySupport")
+                        && frame.getMethodName().equals("checkAccess");
+            }
+        }
+        return false;
     }
 
     /** Scanners make thousands of our URLs, whole or by appending a name. Null for other cases. */
     private static String simpleFile(String context, String spec, int start, int limit) {
         String text = spec.substring(start, limit);
         if (start > 0) {
-            return text.startsWith("cv:/") && text.contains("!/") ? text : null;
+            boolean isOurs = text.startsWith("cv:/") && text.contains("!/");
+            return isOurs || (Copy.ofFile(text) != null && !text.contains("/.")) ? text : null;
         }
         boolean isName =
                 !text.isEmpty() && text.charAt(0) != '/' && !text.concat("/").contains("./");
-        if (isName && context != null && context.startsWith("cv:")) {
+        if (isName && context != null && (context.startsWith("cv:") || Copy.ofFile(context) != null)) {
             return context.substring(0, context.lastIndexOf('/') + 1).concat(text);
         }
         return null;

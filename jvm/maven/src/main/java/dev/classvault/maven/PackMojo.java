@@ -102,6 +102,18 @@ public final class PackMojo extends AbstractMojo {
     /** The class that {@code classvault run} starts, if not the JAR's {@code Main-Class}. */
     @Parameter private String mainClass;
 
+    /** A folder whose every file goes in, at its relative path. */
+    @Parameter private File tree;
+
+    /** Modules and folders of modules. */
+    @Parameter private List<File> modulePath = Collections.emptyList();
+
+    /** The module to start, as {@code NAME} or {@code NAME/CLASS}. */
+    @Parameter private String module;
+
+    /** Whether classes report no signer to Java. Every check still runs. */
+    @Parameter private boolean noCodeSigners;
+
     /** JREs or jlink images to run the application in, one for each platform. */
     @Parameter private List<File> runtimes = Collections.emptyList();
 
@@ -150,6 +162,16 @@ public final class PackMojo extends AbstractMojo {
         Packer packer = new Packer().name(name).mainClass(mainClass).onNotice(getLog()::warn);
         addInputs(packer);
         addKeys(packer);
+        if (tree != null) {
+            packer.tree(tree.toPath());
+        }
+        modulePath.forEach(path -> packer.modulePath(path.toPath()));
+        if (module != null) {
+            packer.module(module);
+        }
+        if (noCodeSigners) {
+            packer.noCodeSigners();
+        }
         runtimes.forEach(folder -> packer.runtime(folder.toPath()));
         jvmOptions.forEach(packer::jvmOption);
         if (minJavaVersion != null) {

@@ -1,0 +1,150 @@
+package dev.classvault.internal;
+
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.security.Permission;
+import java.security.PermissionCollection;
+import java.security.Permissions;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** A class path or a module whose classes pass the gate, and which the JDK's loader then defines. */
+final class GatedRoots {
+    /** What the JDK's loader looks a protection domain up by. */
+    static final class DomainKey {
+        final URL location;
+        final CodeSigner[] signers;
+
+        DomainKey(URL location, CodeSigner[] signers) {
+            this.location = location;
+            this.signers = signers;
+        }
+    }
+
+    final Mount mount;
+    private final ClassLoader loader;
+    private final boolean isModule;
+    /**
+     * For each root whose classes the JDK also defines by itself, the URL that it knows it by. It
+     * gives those no signers, so their domain is corrected, and serves all of the root's classes.
+     */
+    private final URL[] aliases;
+
+    private volatile DomainKey[] domains = new DomainKey[0];
+
+    GatedRoots(ClassLoader loader, long id, String[] rootUrls, String[] aliasUrls, boolean isModule)
+            throws MalformedURLException {
+        this.loader = loader;
+        this.isModule = isModule;
+        mount = new Mount(id, rootUrls);
+        aliases = new URL[rootUrls.length];
+        for (int root = 0; root < aliasUrls.length; root++) {
+            aliases[root] = aliasUrls[root] == null ? null : new URL(aliasUrls[root]);
+        }
+    }
+
+    /** A module's URL is escaped in another way than ours. */
+    void setAlias(URL url) {
+        aliases[0] = url;
+    }
+
+    /** The class file at a path, or null. The number of its domain goes into the array. */
+    byte[] admit(String path, int[] domain) {
+        return admit(mount.id, path, domain);
+    }
+
+    DomainKey domain(int number) {
+        return domains[number];
+    }
+
+    void checkAppended(String path) {
+        checkOutsider(mount.id, path, false);
+    }
+
+    /** Refuses a class without signers that a program defines in a package that has some. */
+    void checkGenerated(String packageName) {
+        checkOutsider(mount.id, packageName.replace('.', '/').concat("/"), true);
+    }
+
+    List<URL> find(String name, int most) {
+        Resource[] found =
+                name.isEmpty() && !isModule ? topFolders() : Native.findResources(mount.id, name, most);
+        List<URL> urls = new ArrayList<>(found.length);
+        for (Resource resource : found) {
+            urls.add(mount.urlOf(resource));
+        }
+        return urls;
+    }
+
+    int indexOf(URL file) {
+        String path = Address.unescape(file.getPath());
+        for (int root = 0; root < mount.roots.length; root++) {
+            if (Address.unescape(mount.roots[root].getPath()).equals(path)) {
+                return root;
+            }
+        }
+        return -1;
+    }
+
+    // Rust calls these two.
+
+    private void addDomain(int index, int root, CodeSigner[] signers, String[] permissions) {
+        URL alias = aliases[root];
+        DomainKey key =
+                alias != null ? new DomainKey(alias, null) : new DomainKey(mount.roots[root], signers);
+        if (alias != null || permissions.length > 0) {
+            CodeSource source = new CodeSource(mount.roots[root], signers);
+            ProtectionDomain domain = domainOf(loader, new CodeSource(key.location, key.signers));
+            Permissions granted = Grants.of(permissions, loader.getParent());
+            for (Permission usual : Collections.list(usualPermissions(loader, source).elements())) {
+                granted.add(usual);
+            }
+            granted.setReadOnly();
+            correct(domain, source, granted);
+        }
+        synchronized (this) {
+            DomainKey[] grown = Arrays.copyOf(domains, Math.max(domains.length, index + 1));
+            grown[index] = key;
+            domains = grown;
+        }
+    }
+
+    private void addPackage(String name, String[] about, int sealingRoot) {
+        if (isModule) {
+            return;
+        }
+        URL seal = null;
+        if (sealingRoot >= 0) {
+            seal = aliases[sealingRoot] != null ? aliases[sealingRoot] : mount.roots[sealingRoot];
+        }
+        try {
+            definePackage(loader, name, about, seal);
+        } catch (IllegalArgumentException definedMeanwhile) {
+            // By another thread, or for a generated class. Rust has compared the seals.
+        }
+    }
+
+    private native byte[] admit(long id, String path, int[] domain);
+
+    private static native void checkOutsider(long id, String path, boolean isGenerated);
+
+    /** What the empty name finds on the class path. */
+    private static native Resource[] topFolders();
+
+    // The rest reach what is not public in the JDK.
+
+    private static native ProtectionDomain domainOf(ClassLoader loader, CodeSource source);
+
+    private static native PermissionCollection usualPermissions(ClassLoader loader, CodeSource source);
+
+    private static native void correct(
+            ProtectionDomain domain, CodeSource source, PermissionCollection permissions);
+
+    private static native void definePackage(
+            ClassLoader loader, String name, String[] about, URL seal);
+}

@@ -1,0 +1,202 @@
+//! One file of the overlay, whose content exists only while somebody uses it.
+#![expect(unsafe_code, reason = "makes and seals a memfd")]
+
+use std::fs::{File, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::fs::PermissionsExt;
+use std::sync::{Arc, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+use classvault::{ClassSource, Entry, Error, Modified, Result};
+use classvault_providers::export::VirtualFile;
+use classvault_providers::open::{Form, Placed};
+use jiff::tz::TimeZone;
+use parking_lot::Mutex;
+use pollster::block_on;
+
+use super::tree::SEES_ONLY_THE_DISK;
+
+/// Scanners open a JAR several times in a row. After this long, only their descriptors hold it.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// The files that are filled and not kept. A thread drops them, and ends when there are none.
+static LINGERING: Mutex<Vec<(Arc<File>, Instant)>> = Mutex::new(Vec::new());
+
+pub(super) struct MemoryFile {
+    source: Arc<dyn ClassSource>,
+    /// None for the whole source as a JAR.
+    entry: Option<Entry>,
+    jar_size: OnceLock<u64>,
+    member_modified: SystemTime,
+    pub is_executable: bool,
+    /// Whether a real file of this path takes its place: one that the application has written, or
+    /// an operator's settings. Code never yields.
+    pub yields_to_disk: bool,
+    content: Mutex<std::sync::Weak<File>>,
+    kept: OnceLock<Arc<File>>,
+}
+
+impl MemoryFile {
+    pub fn jar(member: &Placed) -> Self {
+        Self {
+            source: member.root.source.clone(),
+            entry: None,
+            jar_size: member.stated_size.map(OnceLock::from).unwrap_or_default(),
+            member_modified: member.modified,
+            is_executable: false,
+            yields_to_disk: false,
+            content: Mutex::default(),
+            kept: OnceLock::new(),
+        }
+    }
+
+    pub fn entry(member: &Placed, entry: Entry) -> Self {
+        let name = entry.path.to_ascii_lowercase();
+        let is_executable = member.executables.contains(&entry.path);
+        let is_code = [".jar", ".war", ".class"]
+            .iter()
+            .any(|it| name.ends_with(it))
+            || is_native_library(&name);
+        Self {
+            is_executable,
+            yields_to_disk: matches!(member.form, Form::Files(_)) && !is_code,
+            entry: Some(entry),
+            ..Self::jar(member)
+        }
+    }
+
+    pub fn is_native_library(&self) -> bool {
+        self.entry
+            .as_ref()
+            .is_some_and(|it| is_native_library(&it.path))
+    }
+
+    pub fn mode(&self) -> u32 {
+        if self.is_executable { 0o555 } else { 0o444 }
+    }
+
+    pub fn modified(&self) -> SystemTime {
+        let own = match self.entry.as_ref().and_then(|entry| entry.modified) {
+            Some(Modified::At(instant)) => Some(instant),
+            Some(Modified::Local(time)) => TimeZone::system().to_timestamp(time).ok(),
+            None => None,
+        };
+        own.map_or(self.member_modified, Into::into)
+    }
+
+    /// Reads no content. None after a failure, which it has reported.
+    pub fn size(&self) -> Option<u64> {
+        let known = self.entry.as_ref().map(|entry| entry.size);
+        known.or(self.jar_size.get().copied()).or_else(|| {
+            let size = apart(|| Ok(block_on(VirtualFile::jar(self.source.clone()))?.size()))?;
+            Some(*self.jar_size.get_or_init(|| size))
+        })
+    }
+
+    /// The content. None after a failure, which it has reported.
+    pub fn content(&self) -> Option<Arc<File>> {
+        let mut content = self.content.lock();
+        let file = match content.upgrade() {
+            Some(file) => file,
+            None => Arc::new(apart(|| self.fill())?),
+        };
+        *content = Arc::downgrade(&file);
+        linger(file.clone());
+        Some(file)
+    }
+
+    /// A path for those who do not see the overlay. It holds the content for good.
+    pub fn lasting_path(&self) -> Option<String> {
+        let content = self.content()?;
+        let descriptor = self.kept.get_or_init(|| content).as_raw_fd();
+        // This is the process's number in the namespace that `/proc` was mounted for.
+        let process = std::fs::read_link("/proc/self").ok()?;
+        Some(format!("/proc/{}/fd/{descriptor}", process.display()))
+    }
+
+    fn fill(&self) -> Result<File> {
+        let source = self.source.clone();
+        let mut content = match &self.entry {
+            Some(entry) => block_on(VirtualFile::entry(source, &entry.path))?,
+            None => Some(block_on(VirtualFile::jar(source))?),
+        };
+        let failed = |error| Error::io("a file in memory", error);
+        let file = create().map_err(failed)?;
+        let (mut output, mut position) = (BufWriter::with_capacity(256 << 10, &file), 0);
+        while let Some(content) = &mut content
+            && let Some(piece) = block_on(content.piece(position))?
+        {
+            output.write_all(&piece).map_err(failed)?;
+            position += piece.len() as u64;
+        }
+        output.flush().map_err(failed)?;
+        drop(output);
+        file.set_modified(self.modified())
+            .and_then(|()| file.set_permissions(Permissions::from_mode(self.mode())))
+            .and_then(|()| seal(&file))
+            .map_err(failed)?;
+        Ok(file)
+    }
+}
+
+fn is_native_library(path: &str) -> bool {
+    path.ends_with(".so") || path.contains(".so.")
+}
+
+/// An empty file in memory, which child processes do not inherit.
+pub(in crate::launcher) fn create() -> io::Result<File> {
+    let flags = libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING;
+    // SAFETY: the name is a C string. Old C libraries have no wrapper for this call.
+    match unsafe { libc::syscall(libc::SYS_memfd_create, c"classvault".as_ptr(), flags) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the descriptor is new, so nothing else owns it.
+        descriptor => Ok(unsafe { File::from_raw_fd(descriptor as i32) }),
+    }
+}
+
+/// Nobody can change the file afterwards.
+pub(in crate::launcher) fn seal(file: &File) -> io::Result<()> {
+    let seals = libc::F_SEAL_WRITE | libc::F_SEAL_GROW | libc::F_SEAL_SHRINK | libc::F_SEAL_SEAL;
+    // SAFETY: the descriptor is open, and this command takes an integer.
+    match unsafe { libc::fcntl(file.as_raw_fd(), libc::F_ADD_SEALS, seals) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
+/// Does work on a source on a thread of its own, since the caller's stack may be nearly full. A
+/// C function can give only an error number, so the reason goes to standard error.
+fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Option<T> {
+    let reporting = || {
+        SEES_ONLY_THE_DISK.set(true);
+        work()
+            .inspect_err(|error| drop(writeln!(io::stderr(), "classvault: {error}")))
+            .ok()
+    };
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().spawn_scoped(scope, reporting);
+        worker.ok()?.join().ok()?
+    })
+}
+
+fn linger(file: Arc<File>) {
+    let mut lingering = LINGERING.lock();
+    if lingering.is_empty() && thread::Builder::new().spawn(drop_unused).is_err() {
+        return;
+    }
+    lingering.retain(|(other, _)| !Arc::ptr_eq(other, &file));
+    lingering.push((file, Instant::now()));
+}
+
+fn drop_unused() {
+    loop {
+        thread::sleep(LINGER / 4);
+        let mut lingering = LINGERING.lock();
+        lingering.retain(|(_, used)| used.elapsed() < LINGER);
+        if lingering.is_empty() {
+            return;
+        }
+    }
+}

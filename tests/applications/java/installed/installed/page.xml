@@ -1,0 +1,1 @@
+<!DOCTYPE page SYSTEM "page.dtd"><page>&word;</page>
