@@ -2,6 +2,7 @@
 //! the vault attached. `classvault run` shares its handling of the process and the terminal.
 
 mod attachment;
+mod customer;
 mod operator;
 mod os;
 mod policy;

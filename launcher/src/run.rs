@@ -9,11 +9,12 @@ use std::sync::Arc;
 use classvault::text::Printable;
 use classvault::{Error, ErrorKind, Result, Setting};
 use classvault_jvm::Launcher;
-use classvault_providers::config::{Config, Input};
+use classvault_providers::config::Config;
 use classvault_providers::open::Opener;
 use classvault_providers::remote::{FetchMode, RemoteOptions};
 use pollster::block_on;
 
+use crate::customer::CustomerFiles;
 use crate::terminal::{download_progress, notice};
 use crate::{LauncherFile, Settings, exit_code, operator, os, restart, screen, secrets};
 
@@ -107,7 +108,16 @@ fn run(file: LauncherFile, voice: &Voice) -> Result<u8> {
         mut settings,
         vault,
     } = file;
-    let is_locked = settings.carries_key() && !settings.allow_agents;
+    let carries_key = settings.carries_key();
+    let config = &mut settings.config;
+    config.start_from(voice.program.parent().unwrap_or(Path::new("")))?;
+    let has_other_key =
+        !config.key.is_empty() || config.key_command.is_some() || secrets::KEY.get().is_some();
+    let customer = CustomerFiles::new(&beside(&voice.program, "key"), config);
+    customer.add_to(config);
+    let is_licensed = !config.license.is_empty();
+    let may_apply = !(carries_key || has_other_key || is_licensed);
+    let is_locked = (carries_key || is_licensed) && !settings.allow_agents;
     let variables = Vec::from_iter(env::vars_os());
     let mut options = operator::of_file(&beside(&voice.program, "vmoptions"))?;
     if is_locked {
@@ -121,11 +131,8 @@ fn run(file: LauncherFile, voice: &Voice) -> Result<u8> {
         }
     }
     let config = &mut settings.config;
-    config.start_from(voice.program.parent().unwrap_or(Path::new("")))?;
     config.jvm_option.extend(options);
     config.args.extend(env::args_os().skip(1));
-    let key = Some(beside(&voice.program, "key")).filter(|path| path.exists());
-    config.key.extend(key.map(Input::File));
     if let (Some(vault), Some(first)) = (&vault, config.locations.first_mut()) {
         *first = vault.location().as_str().into();
     }
@@ -143,7 +150,13 @@ fn run(file: LauncherFile, voice: &Voice) -> Result<u8> {
     if let Some(restart) = restart {
         launcher = launcher.restart_with(restart);
     }
-    launcher.run()
+    launcher.run().map_err(|error| {
+        let lacks_license = may_apply
+            && error.kind() == ErrorKind::WrongKey
+            && error.settings().contains(&Setting::License);
+        let application = lacks_license.then(|| customer.application_for_license());
+        application.flatten().unwrap_or(error)
+    })
 }
 
 /// Somebody who watches a first download sees it through, and then no part of it can be missing.

@@ -6,7 +6,7 @@ use classvault::limits::MAX_CREDENTIAL_FILE_BYTES;
 use classvault::text::{decode, read_small_file};
 use classvault::{Error, ErrorKind, Result, Setting};
 use classvault_providers::config::{Config, Input, Secrets};
-use classvault_providers::keys::Passphrase;
+use classvault_providers::keys::{Passphrase, TokenUri};
 use classvault_providers::location::local_path;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroize;
@@ -49,7 +49,8 @@ impl Settings {
             let hex = policy::self_contained(input)?;
             *input = Input::Bytes { hex };
         }
-        for input in config.key.iter_mut().chain(&mut config.tls_roots) {
+        let keys = config.key.iter_mut().filter(|key| !is_in_token(key));
+        for input in keys.chain(&mut config.license).chain(&mut config.tls_roots) {
             let hex = input.read("key")?.0.to_vec();
             *input = Input::Bytes { hex };
         }
@@ -72,7 +73,7 @@ impl Settings {
 
     /// Whether it opens an encrypted vault by itself.
     pub fn carries_key(&self) -> bool {
-        !self.config.key.is_empty() || self.passphrase.is_some()
+        !self.config.key.iter().all(is_in_token) || self.passphrase.is_some()
     }
 
     /// Adds the secrets that are not in its [`config`](Self::config).
@@ -103,6 +104,10 @@ impl Drop for Settings {
             }
         }
     }
+}
+
+fn is_in_token(key: &Input) -> bool {
+    key.path().and_then(TokenUri::text_of).is_some()
 }
 
 fn take_text(file: &mut Option<PathBuf>) -> Result<Option<String>> {

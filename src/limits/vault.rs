@@ -47,3 +47,12 @@ pub const MAX_ARGON2_LANES: usize = 16;
 
 /// A start-up profile: a line for each of [`MAX_ENTRIES`] would be far more than any start reads.
 pub const MAX_PROFILE_BYTES: u64 = 64 << 20;
+
+/// The hand-overs that a vault or licence carries. Each costs a signature check at every start.
+pub const MAX_HANDOVERS: usize = 16;
+
+/// A licence's claims, and its product keys.
+pub const MAX_LICENSE_ITEMS: usize = 256;
+
+/// The RFC 3161 token that is attached to a new vault. With its certificates, one takes about 6 KiB.
+pub const MAX_TIMESTAMP_BYTES: usize = 12 << 10;

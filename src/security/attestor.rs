@@ -1,6 +1,8 @@
 use bytes::Bytes;
 
-use super::{Certificate, Signer, Signers};
+use super::signature::verifies_pss;
+use super::signer::Strength;
+use super::{Certificate, KeyAlgorithm, Signer, Signers, Timestamp};
 use crate::Content;
 
 /// The right to say that bytes are signed, which only the verification of a signature gives.
@@ -24,6 +26,32 @@ impl Attestor {
     pub fn verify(chain: Vec<Certificate>, message: &[u8], signature: &[u8]) -> Option<Self> {
         let signer = Signer::verify(chain, message, signature)?;
         Some(Self(Signers::from_iter([signer])))
+    }
+
+    /// The same for a vault of format 1, in which an RSA key signs with PSS.
+    pub fn verify_format_1(
+        chain: Vec<Certificate>,
+        message: &[u8],
+        signature: &[u8],
+    ) -> Option<Self> {
+        if KeyAlgorithm::of(chain.first()?) != Some(KeyAlgorithm::Rsa) {
+            return Self::verify(chain, message, signature);
+        }
+        let signer = verifies_pss(&chain[0], message, signature)
+            .then(|| Signer::verified(chain, Strength::default()))?;
+        Some(Self(Signers::from_iter([signer])))
+    }
+
+    /// As [`verify`](Self::verify). The signer has a timestamp if `token` is one for this signature.
+    pub fn verify_stamped(
+        chain: Vec<Certificate>,
+        message: &[u8],
+        signature: &[u8],
+        token: Option<&[u8]>,
+    ) -> Option<Self> {
+        let signer = Signer::verify(chain, message, signature)?;
+        let timestamp = token.and_then(|token| Timestamp::verify(token, signature).ok());
+        Some(Self(Signers::from_iter([signer.stamped(timestamp)])))
     }
 
     /// Joins those of several signatures, with each signer once.

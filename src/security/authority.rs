@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use der::oid::ObjectIdentifier;
 use der::oid::db::rfc5280::{ID_KP_CODE_SIGNING, ID_KP_TIME_STAMPING};
-use rustls_pki_types::{CertificateDer, UnixTime};
+use rustls_pki_types::{CertificateDer, SignatureVerificationAlgorithm, UnixTime};
 use webpki::{ALL_VERIFICATION_ALGS, EndEntityCert, KeyUsage, anchor_from_trusted_cert};
 
+use super::critical_policies::{OverOriginals, readable_copy};
 use super::subject::Subject;
 use super::{Certificate, Signer, Timestamp};
 
@@ -25,7 +26,7 @@ pub(super) struct Authority {
 impl Authority {
     /// Whether a certificate claims the subject. Only [`check`](Self::check) says if rightly.
     pub fn names(&self, leaf: &Certificate) -> bool {
-        Subject::parse(&leaf.subject()).is_some_and(|subject| subject == self.subject)
+        Subject::of(leaf) == self.subject
     }
 
     /// Checks the chain now, or else at its timestamp. The error completes "the signer, …".
@@ -80,15 +81,22 @@ fn validate(
         };
         return Err(format!("is not meant for {purpose}"));
     }
-    let [chain, anchors] = [chain, anchors]
-        .map(|list| Vec::from_iter(list.iter().map(|it| CertificateDer::from(it.der()))));
+    let copies = Vec::from_iter(chain.iter().map(readable_copy));
+    let anchors = Vec::from_iter(anchors.iter().map(|it| CertificateDer::from(it.der())));
+    let algorithms = Vec::from_iter(ALL_VERIFICATION_ALGS.iter().map(|it| OverOriginals {
+        algorithm: *it,
+        copies: &copies,
+        originals: chain,
+    }));
+    let algorithms: Vec<&dyn SignatureVerificationAlgorithm> =
+        algorithms.iter().map(|it| it as _).collect();
     let seconds = u64::try_from(time.as_second()).unwrap_or(0);
     let verify = || {
         let anchors: Result<Vec<_>, _> = anchors.iter().map(anchor_from_trusted_cert).collect();
-        EndEntityCert::try_from(&chain[0])?.verify_for_usage(
-            ALL_VERIFICATION_ALGS,
+        EndEntityCert::try_from(&copies[0])?.verify_for_usage(
+            &algorithms,
             &anchors?,
-            &chain[1..],
+            &copies[1..],
             UnixTime::since_unix_epoch(Duration::from_secs(seconds)),
             KeyUsage::required_if_present(usage.as_bytes()),
             None,

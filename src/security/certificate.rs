@@ -80,6 +80,22 @@ impl Certificate {
         hex::encode(Sha256::digest(self.der()))
     }
 
+    /// From when and until when it is valid.
+    pub fn validity(&self) -> std::ops::RangeInclusive<jiff::Timestamp> {
+        let validity = self.x509().tbs_certificate().validity();
+        let [start, end] = [validity.not_before, validity.not_after].map(|time| {
+            time.to_system_time()
+                .try_into()
+                .unwrap_or(jiff::Timestamp::MAX)
+        });
+        start..=end
+    }
+
+    /// Whether it names itself as its issuer, and so no CA.
+    pub fn is_self_issued(&self) -> bool {
+        self.names_as_issuer(self)
+    }
+
     pub(super) fn key_info(&self) -> &SubjectPublicKeyInfoOwned {
         self.x509().tbs_certificate().subject_public_key_info()
     }

@@ -1,4 +1,4 @@
-use super::{Permissions, SignaturePart};
+use super::{Certificate, Permissions, SignaturePart};
 use crate::classfile::Module;
 use crate::name::{binary_name, package_of, unversioned};
 use crate::pattern::{covers, matches_pattern};
@@ -26,6 +26,8 @@ pub struct Grant {
     pub(super) resources: Vec<String>,
     pub(super) permissions: Permissions,
     pub(super) hides_signers: bool,
+    pub(super) forbids_handover: bool,
+    pub(super) license_issuers: Vec<Certificate>,
 }
 
 impl Grant {
@@ -112,6 +114,17 @@ impl Grant {
     /// The permissions of the source's protection domains.
     pub fn permissions(&self) -> &Permissions {
         &self.permissions
+    }
+
+    /// Whether the signer may pass this grant on to a successor.
+    pub fn allows_handover(&self) -> bool {
+        !self.forbids_handover
+    }
+
+    /// Whether the policy lets this certificate's key issue licences for the source.
+    pub fn names_license_issuer(&self, issuer: &Certificate) -> bool {
+        let mut named = self.license_issuers.iter();
+        named.any(|it| it.public_key() == issuer.public_key())
     }
 
     fn check_entry(&self, path: &str) -> Result<()> {

@@ -2,33 +2,78 @@
 
 use std::path::Path;
 
-use bytes::Buf;
 use p12_keystore::error::Error as Pkcs12Error;
-use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
+use p12_keystore::{KeyStore, KeyStoreEntry};
+use zeroize::Zeroizing;
 
-use super::{Certificate, FileKind, TRUSTSTORE_PASSWORD_VARIABLE, wrong_file};
+use super::jks::Jks;
+use super::{Certificate, FileKind, TRUSTSTORE_PASSWORD_VARIABLE, pkcs12, wrong_file};
 use crate::{Error, ErrorKind, Result};
 
 /// What the JDK's own truststore has, and so most others.
 const USUAL_PASSWORDS: [&str; 2] = ["changeit", ""];
+const JCEKS_MAGIC: &[u8] = b"\xce\xce\xce\xce";
 
-/// Opens the content of a PKCS#12 keystore. Errors name `path`.
-pub fn open_keystore(bytes: &[u8], password: &str, path: &Path) -> Result<KeyStore> {
-    try_password(bytes, password, path)?
-        .ok_or_else(|| unusable(path, "the password does not open it", "check the password"))
+/// A private key of a keystore.
+pub struct KeystoreKey {
+    /// Its name in the keystore.
+    pub alias: String,
+    /// The key as PKCS#8. None if it has another password than the one given.
+    pub pkcs8: Option<Zeroizing<Vec<u8>>>,
+    /// Its certificate, followed by its issuers.
+    pub chain: Vec<Certificate>,
+}
+
+/// The private keys in the content of a PKCS#12 or JKS keystore. Errors name `path`.
+pub fn open_keystore(bytes: &[u8], password: &str, path: &Path) -> Result<Vec<KeystoreKey>> {
+    check_keystore(bytes, path)?;
+    let damaged = || unusable(path, "is not a readable keystore", "export it again");
+    let chain = |all: Vec<&[u8]>| parse_all(all).ok_or_else(damaged);
+    if FileKind::of(bytes) == FileKind::JksKeystore {
+        let keys = Jks::parse(bytes).ok_or_else(damaged)?.keys.into_iter();
+        let keys = keys.map(|key| {
+            Ok(KeystoreKey {
+                pkcs8: key.recover(password),
+                alias: key.alias,
+                chain: chain(key.chain)?,
+            })
+        });
+        return keys.collect();
+    }
+    let store = try_password(bytes, password, path)?
+        .ok_or_else(|| unusable(path, "the password does not open it", "check the password"))?;
+    let mut keys = Vec::new();
+    for (alias, entry) in store.entries() {
+        if let KeyStoreEntry::PrivateKeyChain(key) = entry {
+            keys.push(KeystoreKey {
+                alias: alias.clone(),
+                pkcs8: Some(key.key().as_der().to_vec().into()),
+                chain: chain(key.certs().iter().map(|it| it.as_der()).collect())?,
+            });
+        }
+    }
+    Ok(keys)
 }
 
 /// Refuses a file of another kind, before anybody is asked for its password.
 pub fn check_keystore(bytes: &[u8], path: &Path) -> Result<()> {
     match FileKind::of(bytes) {
-        FileKind::Keystore => Ok(()),
-        _ => Err(wrong_file(path.display(), bytes, "give a PKCS#12 keystore")),
+        _ if bytes.starts_with(JCEKS_MAGIC) => Err(unusable(
+            path,
+            "is a JCEKS keystore",
+            "convert it with keytool -importkeystore",
+        )),
+        FileKind::Keystore | FileKind::JksKeystore => Ok(()),
+        _ => Err(wrong_file(
+            path.display(),
+            bytes,
+            "give a PKCS#12 or JKS keystore",
+        )),
     }
 }
 
 fn try_password(bytes: &[u8], password: &str, path: &Path) -> Result<Option<KeyStore>> {
-    check_keystore(bytes, path)?;
-    match KeyStore::from_pkcs12(bytes, password, Pkcs12ImportPolicy::Strict) {
+    match pkcs12::open(bytes, password) {
         Ok(store) => Ok(Some(store)),
         Err(Pkcs12Error::MacError(_)) => Ok(None),
         Err(error) => {
@@ -44,13 +89,18 @@ pub(super) fn trusted_certificates(
     password: Option<&str>,
     path: &Path,
 ) -> Result<Vec<Certificate>> {
-    let encoded = match FileKind::of(bytes) {
-        FileKind::JksKeystore => in_jks(bytes),
-        _ => Some(in_pkcs12(bytes, password, path)?),
+    let parsed = match FileKind::of(bytes) {
+        FileKind::JksKeystore => Jks::parse(bytes).and_then(|store| parse_all(store.trusted)),
+        _ => {
+            let store = open_truststore(bytes, password, path)?;
+            parse_all(store.entries().filter_map(|(_, entry)| match entry {
+                KeyStoreEntry::Certificate(certificate) => Some(certificate.as_der()),
+                _ => None,
+            }))
+        }
     };
-    let parse = |der: &Vec<u8>| Certificate::from_der(der).ok();
     let remedy = "give the signer's certificate, as keytool -exportcert writes it";
-    match encoded.and_then(|all| all.iter().map(parse).collect::<Option<Vec<_>>>()) {
+    match parsed {
         Some(all) if !all.is_empty() => Ok(all),
         Some(_) => Err(unusable(
             path,
@@ -61,49 +111,19 @@ pub(super) fn trusted_certificates(
     }
 }
 
-fn in_pkcs12(bytes: &[u8], password: Option<&str>, path: &Path) -> Result<Vec<Vec<u8>>> {
+fn open_truststore(bytes: &[u8], password: Option<&str>, path: &Path) -> Result<KeyStore> {
     for password in password.into_iter().chain(USUAL_PASSWORDS) {
         if let Some(store) = try_password(bytes, password, path)? {
-            let trusted = store.entries().filter_map(|(_, entry)| match entry {
-                KeyStoreEntry::Certificate(certificate) => Some(certificate.as_der().to_vec()),
-                _ => None,
-            });
-            return Ok(trusted.collect());
+            return Ok(store);
         }
     }
     let remedy = format!("put the right one in {TRUSTSTORE_PASSWORD_VARIABLE}");
     Err(unusable(path, "is a truststore with a password", &remedy))
 }
 
-/// The layout is in `sun.security.provider.JavaKeyStore`. Certificates lie in the clear, and Java
-/// too reads them without a password.
-fn in_jks(mut bytes: &[u8]) -> Option<Vec<Vec<u8>>> {
-    fn field<'a>(bytes: &mut &'a [u8], length_bytes: usize) -> Option<&'a [u8]> {
-        let length = bytes.try_get_uint(length_bytes).ok()?;
-        bytes.split_off(..length as usize)
-    }
-    fn certificate<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
-        let _type = field(bytes, 2)?;
-        field(bytes, 4)
-    }
-    let bytes = &mut bytes;
-    let (_magic, 2) = (bytes.try_get_u32().ok()?, bytes.try_get_u32().ok()?) else {
-        return None;
-    };
-    let mut trusted = Vec::new();
-    for _ in 0..bytes.try_get_u32().ok()? {
-        let kind = bytes.try_get_u32().ok()?;
-        let (_alias, _date) = (field(bytes, 2)?, bytes.try_get_u64().ok()?);
-        match kind {
-            1 => {
-                let _private_key = field(bytes, 4)?;
-                (0..bytes.try_get_u32().ok()?).try_for_each(|_| certificate(bytes).map(drop))?;
-            }
-            2 => trusted.push(certificate(bytes)?.to_vec()),
-            _ => return None,
-        }
-    }
-    Some(trusted)
+fn parse_all<'a>(encoded: impl IntoIterator<Item = &'a [u8]>) -> Option<Vec<Certificate>> {
+    let parse = |der| Certificate::from_der(der).ok();
+    encoded.into_iter().map(parse).collect()
 }
 
 fn unusable(path: &Path, cause: &str, remedy: &str) -> Error {

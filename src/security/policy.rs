@@ -36,6 +36,9 @@ struct Entry {
     resources: Option<Vec<String>>,
     locations: Option<Vec<String>>,
     lowest_serial: Option<u64>,
+    handover: Option<bool>,
+    #[serde(default)]
+    license_issuers: Vec<String>,
     #[serde(default)]
     permissions: Permissions,
 }
@@ -99,8 +102,17 @@ impl Entry {
             return Err(mistake("resources", &cause));
         }
         let resolve = |all: &Vec<String>| all.iter().map(|it| location(it, folder)).collect();
+        let party = self.party(folder)?;
+        // The keys of one entry are one publisher's, so each honours the licences of the others.
+        let mut license_issuers = match &party {
+            Party::Pinned(pins) => pins.clone(),
+            Party::Certified(_) => Vec::new(),
+        };
+        for file in &self.license_issuers {
+            license_issuers.extend(leaves(certificates(file, folder)?));
+        }
         Ok(Rule {
-            party: self.party(folder)?,
+            party,
             locations: self.locations.as_ref().map(resolve).transpose()?,
             vaults: self.vaults,
             lowest_serial: self.lowest_serial,
@@ -109,6 +121,8 @@ impl Entry {
                 packages: self.packages,
                 resources: self.resources.unwrap_or_default(),
                 permissions: self.permissions,
+                forbids_handover: self.handover == Some(false),
+                license_issuers,
             },
         })
     }

@@ -16,7 +16,7 @@ pub enum KeyAlgorithm {
     P384,
     /// ECDSA on P-521 with SHA-512, as `r || s`.
     P521,
-    /// RSASSA-PSS with SHA-256, MGF1 and a 32-byte salt, for keys of 2,048 to 8,192 bits.
+    /// RSASSA-PKCS1-v1_5 with SHA-256, for keys of 2,048 to 8,192 bits.
     Rsa,
 }
 
@@ -53,10 +53,17 @@ impl KeyAlgorithm {
             Self::P256 => &signature::ECDSA_P256_SHA256_FIXED,
             Self::P384 => &signature::ECDSA_P384_SHA384_FIXED,
             Self::P521 => &signature::ECDSA_P521_SHA512_FIXED,
-            Self::Rsa => &signature::RSA_PSS_2048_8192_SHA256,
+            Self::Rsa => &signature::RSA_PKCS1_2048_8192_SHA256,
         };
         UnparsedPublicKey::new(scheme, certificate.raw_key())
             .verify(message, signature)
             .is_ok()
     }
+}
+
+/// RSASSA-PSS with SHA-256, MGF1 and a 32-byte salt.
+pub(super) fn verifies_pss(certificate: &Certificate, message: &[u8], signature: &[u8]) -> bool {
+    UnparsedPublicKey::new(&signature::RSA_PSS_2048_8192_SHA256, certificate.raw_key())
+        .verify(message, signature)
+        .is_ok()
 }

@@ -149,6 +149,9 @@ impl Trust {
                 Some(file) => &format!(
                     "who is not trusted: {file} has no signer's certificate, and one for timestamping does not count"
                 ),
+                None if self.rules().any(|it| matches!(it.party, Party::Certified(_))) => {
+                    "who is not trusted: no `subject` in the policy is this whole subject"
+                }
                 None => "who is not trusted",
             };
             refuse(why, remedy).with_setting(Setting::Trust)

@@ -18,7 +18,25 @@ pub fn read_small_file(path: &Path, limit: u64) -> Result<Zeroizing<Vec<u8>>> {
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::io(path, error))?;
     check_size(&bytes, limit, path.display())?;
-    Ok(bytes)
+    Ok(without_utf16(bytes))
+}
+
+/// Turns UTF-16 with a byte order mark, as Windows PowerShell saves text, into UTF-8. Any other
+/// bytes stay as they are.
+pub fn without_utf16(bytes: Zeroizing<Vec<u8>>) -> Zeroizing<Vec<u8>> {
+    let (unit, units): (fn([u8; 2]) -> u16, _) = match bytes.as_chunks() {
+        ([[0xff, 0xfe], units @ ..], []) => (u16::from_le_bytes, units),
+        ([[0xfe, 0xff], units @ ..], []) => (u16::from_be_bytes, units),
+        _ => return bytes,
+    };
+    let mut text = Zeroizing::new(String::with_capacity(3 * units.len()));
+    for character in char::decode_utf16(units.iter().copied().map(unit)) {
+        match character {
+            Ok(character) => text.push(character),
+            Err(_) => return bytes.clone(),
+        }
+    }
+    std::mem::take(&mut *text).into_bytes().into()
 }
 
 /// Refuses the content of such a file if it is over the limit.

@@ -16,7 +16,10 @@ fn wrong_keys_and_untrusted_signers() {
     };
     with("--key other/reader.key", "--trust", "signer.crt")
         .fails(3, "was not packed for the reader key");
-    with("", "--trust", "signer.crt").fails(3, "is encrypted; give a reader key (--key)");
+    with("", "--trust", "signer.crt").fails(
+        3,
+        "is encrypted; give a reader key, and its licence if it has one (--key, --license)",
+    );
     with("--trust other/signer.crt", "--key", "reader.key").fails(3, "who is not trusted");
     with("", "--key", "reader.key").fails(3, "--trust");
     with("--allow-unsigned", "--key", "reader.key").fails(3, "--trust");

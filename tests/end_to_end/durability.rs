@@ -38,6 +38,6 @@ fn the_folder_of_a_set_of_keys_is_synced_once_all_are_named() {
     let each_key = ["sync file", "name"];
     assert_eq!(
         steps(&sandbox, sandbox.classvault("keygen out")),
-        [&each_key.repeat(4)[..], &["sync folder"]].concat()
+        [&each_key.repeat(5)[..], &["sync folder"]].concat()
     );
 }

@@ -64,7 +64,7 @@ fn every_text_file_is_read_as_people_save_it() {
 #[test]
 fn each_flag_names_a_file_of_the_wrong_kind() {
     let sandbox = saved_by(str::to_owned);
-    sandbox.write("wide", b"\xff\xfea\0");
+    sandbox.write("wide", b"\xff\xfea");
     let kinds = [
         ("signer.key", "a private signing key"),
         ("signer.crt", "a certificate"),
@@ -117,7 +117,7 @@ fn what_would_be_misread_in_silence_is_named() {
     sandbox.classvault(&locked).fails(2, "ends with a space");
 
     sandbox.write("signer.key", b"\x30\x77\x02\x01\x01\x04\x20\xff");
-    sandbox.classvault(PACK).fails(2, "is a key in DER form");
+    sandbox.classvault(PACK).fails(2, "is damaged, or");
 
     sandbox.write("files/SHA256SUMS", "");
     let folder = Url::from_directory_path(sandbox.path("files")).unwrap();

@@ -122,7 +122,7 @@ fn a_file_of_the_wrong_kind_is_named_for_what_it_is() {
         (example("reader.pub"), "is a reader's public key"),
         (case(RSA_JAR), "is a JAR or ZIP archive"),
         (sandbox.write("empty", "\n"), "is empty"),
-        (sandbox.write("wide", b"\xff\xfe-\0"), "is UTF-16 text"),
+        (sandbox.write("wide", b"\xff\xfe-"), "is UTF-16 text"),
         (
             sandbox.write("notes", "some words"),
             "is not a trust policy: line 1",

@@ -10,6 +10,7 @@ mod fixture;
 mod gradle;
 mod host;
 mod isolation;
+mod keys;
 mod leaks;
 mod library;
 #[cfg(feature = "test-maven")]

@@ -131,7 +131,40 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
         ["shout-1.2.pom", "shout-1.2.vault"]
     );
 
+    #[cfg(feature = "test-token")]
+    signs_from_a_token_and_through_a_command(&sandbox);
     publishes_no_plaintext_from_several_modules(&sandbox, &key);
+}
+
+#[cfg(feature = "test-token")]
+fn signs_from_a_token_and_through_a_command(sandbox: &Sandbox) {
+    use classvault_test_support::token::{certify, set_up, token_key};
+
+    set_up(sandbox);
+    let uri = token_key(sandbox, "key", "rsa:2048");
+    certify(sandbox, "key", "/CN=Shop", "");
+    sandbox
+        .classvault("keygen . --packing-secret-only")
+        .succeeds();
+    for (signer, certificate) in [
+        (&*format!("signKey={}", uri.trim_matches('\'')), "key.crt"),
+        ("signCommand=openssl dgst -sign ca.key", "ca.crt"),
+    ] {
+        sandbox.write("keys/signer.crt", sandbox.read(certificate));
+        mvn(sandbox, "package -Dclassvault.packingSecret=packing.secret")
+            .arg(format!("-Dclassvault.{signer}"))
+            .env("SOFTHSM2_CONF", sandbox.path("softhsm.conf"))
+            .succeeds();
+        sandbox
+            .classvault(&format!(
+                "verify target/shout-1.2.vault --trust {certificate}"
+            ))
+            .succeeds();
+    }
+    sandbox.write(
+        "keys/signer.crt",
+        fs::read(example_key("signer.crt")).unwrap(),
+    );
 }
 
 /// `app` compiles against `core`, which has been installed by then, and its goal deploys both.

@@ -5,19 +5,21 @@ use std::sync::Arc;
 use classvault::security::{Certificate, TrustRequest};
 use classvault::text::{Printable, redacted};
 use classvault::{Entry, MANIFEST_PATH, Result, Url};
+use classvault_providers::keys::Keyring;
 use classvault_providers::location;
 use classvault_providers::open::{Artifact, Opener};
-use classvault_providers::vault::{BlockStore, SignedHeader, Vault};
+use classvault_providers::vault::{BlockStore, Extension, SignedHeader, Vault};
 use pollster::block_on;
 use serde::Serialize;
 
+use super::license;
 use crate::options::{Access, opener};
 use crate::output::{counted, print, print_json};
 
 /// Show signers, serial, readers, members and entries
 #[derive(clap::Args)]
 pub struct Inspect {
-    /// The path or URL of a vault, JAR or directory
+    /// The path or URL of a vault, JAR or directory, or a licence's path
     location: OsString,
 
     /// Print JSON
@@ -55,6 +57,11 @@ struct VaultReport {
     expires: Option<String>,
     encrypted: bool,
     readers: Vec<String>,
+    /// The customers whose licences it refuses.
+    revoked: Vec<String>,
+    /// Who handed over to the signer, from the latest back.
+    predecessors: Vec<String>,
+    timestamp: Option<String>,
     size: u64,
     chunks: usize,
     startup_chunks: usize,
@@ -74,15 +81,16 @@ struct EntryReport {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
+        if license::is_license(self.location.as_ref()) {
+            return license::inspect(self.location.as_ref(), self.json);
+        }
         let location = location::parse(&self.location)?;
         let config = self
             .access
             .config_for(std::slice::from_ref(&self.location))?;
         let opener = opener(&config)?;
         let report = match block_on(opener.fetch_lazily(&location))? {
-            Artifact::Vault(signed_header, store) => {
-                block_on(Self::of_vault(&opener, *signed_header, store))
-            }
+            Artifact::Vault(signed_header, store) => Self::of_vault(&opener, *signed_header, store),
             _ => block_on(of_archive(opener, &location)),
         }?;
         if self.json {
@@ -92,27 +100,35 @@ impl Inspect {
         }
     }
 
-    async fn of_vault(
+    fn of_vault(
         opener: &Opener,
         signed_header: SignedHeader,
         store: Arc<dyn BlockStore>,
     ) -> Result<Report> {
         let verified = !opener.trust.is_empty();
-        let signer = if verified {
-            signed_header
-                .clone()
-                .verify(&opener.trust)?
-                .signer()
-                .clone()
-        } else {
-            signed_header.signer()?
-        };
         let header = signed_header.header();
-        let contents = if opener.keys.has_secret() || !header.is_encrypted() {
-            Some(Vault::list(&signed_header, store, &opener.keys).await?)
+        let can_open = |keys: &Keyring| keys.has_secret() || !header.is_encrypted();
+        let (signer, contents) = if verified {
+            let release = opener.verify(signed_header.clone())?;
+            let signer = release.signer().clone();
+            let open = can_open(&opener.keys).then(|| Vault::open(release, store, &opener.keys));
+            (
+                signer,
+                open.map(block_on).transpose()?.map(|it| it.contents()),
+            )
         } else {
-            None
+            let keys = opener.keys.without_asking();
+            let list = can_open(&keys).then(|| Vault::list(&signed_header, store, &keys));
+            (signed_header.signer()?, list.map(block_on).transpose()?)
         };
+        let lineage = signed_header.lineage()?;
+        let predecessors = lineage
+            .handovers()
+            .iter()
+            .map(|it| it.predecessor().to_string());
+        let revoked = header
+            .extension(Extension::REVOKED_CUSTOMERS)
+            .unwrap_or_default();
         let readers = header.slots.iter().map(ToString::to_string);
         Ok(Report {
             location: redacted(signed_header.location()),
@@ -124,6 +140,16 @@ impl Inspect {
                 expires: header.expires.map(|time| time.to_string()),
                 encrypted: header.is_encrypted(),
                 readers: readers.collect(),
+                revoked: revoked
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|id| format!("{:016x}", u64::from_be_bytes(*id)))
+                    .collect(),
+                predecessors: predecessors.collect(),
+                timestamp: signer
+                    .timestamp()
+                    .map(|it| format!("{} by {}", it.time(), it.chain()[0])),
                 size: signed_header.vault_size(),
                 chunks: header.blocks.len() - 1,
                 startup_chunks: header.startup_chunks,
@@ -215,17 +241,24 @@ impl fmt::Display for Report {
             )?;
         }
         if let Some(vault) = &self.vault {
+            vault
+                .predecessors
+                .iter()
+                .try_for_each(|it| row("follows", it))?;
+            vault
+                .timestamp
+                .iter()
+                .try_for_each(|it| row("timestamp", it))?;
             row("name", &vault.name)?;
             row("serial", &vault.serial.to_string())?;
             row("expires", vault.expires.as_deref().unwrap_or("never"))?;
-            row(
-                "readers",
-                &if vault.encrypted {
-                    vault.readers.join(", ")
-                } else {
-                    "anybody: not encrypted".into()
-                },
-            )?;
+            if !vault.encrypted {
+                row("readers", "anybody: not encrypted")?;
+            }
+            for (label, ids) in [("readers", &vault.readers), ("revoked", &vault.revoked)] {
+                ids.chunks(4)
+                    .try_for_each(|ids| row(label, &ids.join(", ")))?;
+            }
             let chunks = counted(vault.chunks, "chunk", "chunks");
             row(
                 "size",

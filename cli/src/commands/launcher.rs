@@ -122,7 +122,7 @@ impl Launcher {
                 ));
                 Ok(None)
             }
-            fetched => fetched?.verified(|it| it.verify(&opener.trust)).map(Some),
+            fetched => fetched?.verified(|it| opener.verify(it)).map(Some),
         }
     }
 

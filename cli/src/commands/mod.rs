@@ -3,9 +3,11 @@
 mod cache;
 mod check;
 mod fetch;
+mod handover;
 mod inspect;
 mod keygen;
 mod launcher;
+mod license;
 mod manual;
 mod pack;
 mod run;
@@ -43,6 +45,8 @@ enum Command {
     Inspect(inspect::Inspect),
     Check(check::Check),
     Unpack(unpack::Unpack),
+    License(license::License),
+    Handover(handover::Handover),
     Serve(serve::Serve),
     Cache(cache::Cache),
     Manual(manual::Manual),
@@ -77,6 +81,8 @@ impl Cli {
             Command::Verify(command) => command.run(),
             Command::Inspect(command) => command.run(),
             Command::Unpack(command) => command.run(),
+            Command::License(command) => command.run(),
+            Command::Handover(command) => command.run(),
             Command::Serve(command) => command.run(),
             Command::Cache(command) => command.run(),
             Command::Manual(command) => command.run(),

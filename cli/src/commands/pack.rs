@@ -1,20 +1,19 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use clap::ArgGroup;
+use classvault::Result;
 use classvault::text::Printable;
-use classvault::{Error, ErrorKind, Result};
-use classvault_providers::keys::Passphrase;
 use classvault_providers::pack::{PackConfig, PackContext, pack};
 use indicatif::HumanBytes;
 
-use crate::options::{Access, opener};
+use crate::options::{Access, SIGNERS, Signing, keystore_password, opener};
 use crate::output::{counted, notice, print, progress};
 use crate::secrets;
 
 /// Pack JARs and directories into an encrypted, signed vault
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("identity").required(true).args(["sign_key", "keystore"])))]
+#[command(group(ArgGroup::new("identity").required(true).args(SIGNERS)))]
 pub struct Pack {
     /// JARs, directories, a Spring Boot JAR, or a vault to sign anew
     #[arg(required_unless_present = "module_path")]
@@ -24,29 +23,28 @@ pub struct Pack {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
-    /// The signing key, as PKCS#8 PEM
-    #[arg(long, value_name = "FILE", requires = "sign_cert")]
-    sign_key: Option<PathBuf>,
+    #[command(flatten)]
+    signing: Signing,
 
-    /// The signing key's certificate, followed by its issuers
-    #[arg(long, value_name = "FILE", conflicts_with = "keystore")]
-    sign_cert: Option<PathBuf>,
-
-    /// A PKCS#12 keystore with the signing key
+    /// What keeps unchanged chunks the same between releases [default: it follows from the key's file]
     #[arg(long, value_name = "FILE")]
-    keystore: Option<PathBuf>,
+    packing_secret: Option<PathBuf>,
 
-    /// Which of the keystore's keys signs
-    #[arg(long, conflicts_with = "sign_key")]
-    alias: Option<String>,
+    /// An RFC 3161 timestamp authority, so that the vault outlives its certificate
+    #[arg(long, value_name = "URL")]
+    timestamp: Option<String>,
 
-    /// A file with the keystore's password [or CLASSVAULT_KEYSTORE_PASSWORD, or a prompt]
-    #[arg(long, value_name = "FILE", conflicts_with = "sign_key")]
-    keystore_password_file: Option<PathBuf>,
+    /// Hand-overs that lead to the signing key, from `classvault handover`
+    #[arg(long, value_name = "FILE")]
+    handover: Vec<PathBuf>,
 
-    /// A file with the public keys of readers who may open the vault
+    /// A file with the public keys of readers who may open the vault, or a folder of .pub files
     #[arg(long, value_name = "FILE")]
     reader: Vec<PathBuf>,
+
+    /// The same for customers whose licences do not open this release
+    #[arg(long, value_name = "FILE")]
+    revoke: Vec<PathBuf>,
 
     /// Sign only, so that anybody can read the vault
     #[arg(long, conflicts_with = "reader")]
@@ -84,7 +82,7 @@ pub struct Pack {
     #[arg(long)]
     no_code_signers: bool,
 
-    /// The public name, the same in all releases [default: the first input's, without its version]
+    /// The public name, the same in all releases [default: that of the input with --main, or of the first, without its version]
     #[arg(long)]
     name: Option<String>,
 
@@ -92,7 +90,7 @@ pub struct Pack {
     #[arg(long, value_name = "N")]
     serial: Option<u64>,
 
-    /// When clients stop accepting it: 2031-12-31 (at its start, in UTC) or 2031-12-31T18:00+01:00
+    /// When clients stop accepting it: 2031-12-31 (at its start, in UTC), 2031-12-31T18:00+01:00, or 30d from now
     #[arg(long, value_name = "DATE")]
     expires: Option<String>,
 
@@ -108,14 +106,20 @@ impl Pack {
     pub fn run(self) -> Result<()> {
         let inputs = Vec::from_iter(self.input.iter().map(Into::into));
         let mut access = self.access.config_for(&inputs)?;
+        let signing = self.signing.config();
         let config = PackConfig {
             input: self.input,
             output: self.output,
-            sign_key: self.sign_key,
-            sign_cert: self.sign_cert,
-            keystore: self.keystore,
-            alias: self.alias,
-            keystore_password_file: self.keystore_password_file,
+            sign_key: signing.sign_key,
+            sign_command: signing.sign_command,
+            sign_cert: signing.sign_cert,
+            keystore: signing.keystore,
+            alias: signing.alias,
+            keystore_password_file: signing.keystore_password_file,
+            packing_secret: self.packing_secret,
+            timestamp: self.timestamp,
+            handover: self.handover,
+            revoke: self.revoke,
             reader: self.reader,
             passphrase_file: access.passphrase_file.take(),
             no_encrypt: self.no_encrypt,
@@ -150,6 +154,7 @@ impl Pack {
         };
         let report = pack(&config, &context)?;
         drop(bar);
+        report.notices.iter().for_each(|it| notice(Printable(it)));
         print(Printable(&format!(
             "{}: {}, serial {}, {}, {}, {}",
             config.output.display(),
@@ -159,18 +164,5 @@ impl Pack {
             counted(report.packed.entries, "entry", "entries"),
             HumanBytes(report.packed.size),
         )))
-    }
-}
-
-fn keystore_password(keystore: &Path) -> Result<Passphrase> {
-    match secrets::KEYSTORE_PASSWORD.passphrase()? {
-        Some(password) => Ok(password),
-        None if secrets::can_ask() => secrets::ask("Keystore password"),
-        None => Err(Error::new(
-            ErrorKind::Usage,
-            keystore.display(),
-            "needs its password",
-            "give it with --keystore-password-file or in CLASSVAULT_KEYSTORE_PASSWORD",
-        )),
     }
 }

@@ -24,9 +24,17 @@ pub struct Access {
     #[arg(long, value_name = "FILE")]
     truststore_password_file: Option<PathBuf>,
 
-    /// A reader key [or its PEM text in CLASSVAULT_KEY]
+    /// A reader key's file or pkcs11: URI [or its PEM text in CLASSVAULT_KEY]
     #[arg(long, value_name = "FILE")]
     key: Vec<PathBuf>,
+
+    /// A shell command that prints a reader key, run once a trusted vault needs it
+    #[arg(long, value_name = "COMMAND")]
+    key_command: Option<String>,
+
+    /// A licence, which the reader key opens
+    #[arg(long, value_name = "FILE")]
+    license: Vec<PathBuf>,
 
     /// A file with the vault's passphrase [or CLASSVAULT_PASSPHRASE, or a prompt]
     #[arg(long, value_name = "FILE")]
@@ -56,6 +64,8 @@ impl Access {
             trust: self.trust.iter().cloned().map(Input::File).collect(),
             truststore_password_file: self.truststore_password_file.clone(),
             key: self.key.iter().cloned().map(Input::File).collect(),
+            key_command: self.key_command.clone(),
+            license: self.license.iter().cloned().map(Input::File).collect(),
             passphrase_file: self.passphrase_file.clone(),
             ..self.network.config()
         };

@@ -2,5 +2,7 @@
 
 mod access;
 pub mod network;
+mod signing;
 
 pub use access::{Access, opener};
+pub use signing::{SIGNERS, Signing, keystore_password};

@@ -19,6 +19,12 @@ pub(super) fn check(old: &VerifiedPlugin, new: &VerifiedPlugin, trust: &Trust) -
         let remedy = "give every release the same name";
         return refuse(ErrorKind::Untrusted, cause, remedy);
     }
+    let has_handed_over = |it: &Signer| new.lineage.has_predecessor(it.certificate());
+    let may_hand_over = old.roots.iter().all(|root| root.grant.allows_handover());
+    if may_hand_over && old.signers.iter().any(has_handed_over) {
+        // Its serials do not count, since a thief may have set them.
+        return Ok(());
+    }
     let may_follow = |earlier: &Signer| {
         new.signers.iter().any(|later| {
             earlier.certificate().public_key() == later.certificate().public_key()
@@ -28,7 +34,7 @@ pub(super) fn check(old: &VerifiedPlugin, new: &VerifiedPlugin, trust: &Trust) -
     if !old.signers.is_empty() && !old.signers.iter().any(may_follow) {
         let [was, is] = [old, new].map(|it| Signers::from_iter(it.signers.iter().cloned()));
         let cause = format!("is {is}, but the running {name} is {was}");
-        let remedy = "to change keys, list both for this name in one trust policy";
+        let remedy = "to change keys, hand over from the old one, or list both for this name in one trust policy";
         return refuse(ErrorKind::Untrusted, cause, remedy);
     }
     let stale = match (old.serial, new.serial) {

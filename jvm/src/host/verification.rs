@@ -12,7 +12,7 @@ use classvault_providers::open::{Artifact, Opened, Opener};
 use classvault_providers::pack::without_version;
 use classvault_providers::remote::Purpose;
 use classvault_providers::transport::MemoryFile;
-use classvault_providers::vault::Role;
+use classvault_providers::vault::{Lineage, Role};
 use jiff::Timestamp;
 use pollster::block_on;
 use sha2::{Digest as _, Sha256};
@@ -61,6 +61,8 @@ pub(super) struct VerifiedPlugin {
     pub is_packed_again: bool,
     /// Those who signed all of the first root.
     pub signers: Vec<Signer>,
+    /// The hand-overs that lead to a vault's signer.
+    pub lineage: Lineage,
     /// A directory or a source has none.
     pub digest: Option<Digest>,
     /// The plugin's own JAR, and then its libraries.
@@ -212,6 +214,7 @@ impl FetchedPlugin {
                 Some(release) => vec![release.signer().clone()],
                 None => signers_of_all(&outer).await?,
             },
+            lineage: release.map(|it| it.lineage().clone()).unwrap_or_default(),
             digest: self.digest,
             packages,
             services,

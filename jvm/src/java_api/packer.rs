@@ -23,7 +23,7 @@ fn write_vault<'local>(
     string_array(env, &notices)
 }
 
-/// Gives a line for each `Class-Path` item that was left out.
+/// Gives the notices, a line each.
 fn write(json: &str) -> Result<Vec<String>> {
     let settings = BuilderSettings::parse(json)?;
     let (mut access, mut config) = (settings.config()?, settings.pack);
@@ -34,6 +34,6 @@ fn write(json: &str) -> Result<Vec<String>> {
     let left_out = |item: &LeftOut| notices.borrow_mut().push(item.to_string());
     let mut context = PackContext::new(&opener, &left_out);
     context.secret_files = access.secret_files().collect();
-    pack(&config, &context)?;
-    Ok(notices.take())
+    let report = pack(&config, &context)?;
+    Ok([notices.take(), report.notices].concat())
 }

@@ -7,6 +7,7 @@ use classvault::text::decode;
 use classvault::{Error, ErrorKind, Result};
 
 use super::{Config, Input};
+use crate::keys::TokenUri;
 use crate::location::parse_from;
 
 impl Config {
@@ -42,11 +43,16 @@ impl Config {
         }
         let elements = self.class_path.iter().flat_map(split_paths);
         self.class_path = elements.map(|path| folder.join(path).into()).collect();
-        let inputs = [&mut self.trust, &mut self.key, &mut self.tls_roots]
-            .into_iter()
-            .flatten();
+        let inputs = [
+            &mut self.trust,
+            &mut self.key,
+            &mut self.license,
+            &mut self.tls_roots,
+        ]
+        .into_iter()
+        .flatten();
         let files = inputs.filter_map(|input| match input {
-            Input::File(path) => Some(path),
+            Input::File(path) => Some(path).filter(|it| TokenUri::text_of(it).is_none()),
             Input::Text { .. } | Input::Bytes { .. } => None,
         });
         let others = [

@@ -37,8 +37,12 @@ pub struct Config {
     pub truststore_password_file: Option<PathBuf>,
     /// Whether JARs and directories that nobody vouches for are admitted.
     pub allow_unsigned: bool,
-    /// Reader keys.
+    /// Reader keys. In a file's place there may be a `pkcs11:` URI.
     pub key: Vec<Input>,
+    /// A shell command that prints reader keys.
+    pub key_command: Option<String>,
+    /// Licences, which the reader keys open.
+    pub license: Vec<Input>,
     /// A file with a vault's passphrase.
     pub passphrase_file: Option<PathBuf>,
 
@@ -101,6 +105,8 @@ impl Config {
                 .or(self.truststore_password_file),
             allow_unsigned: self.allow_unsigned || other.allow_unsigned,
             key: [self.key, other.key].concat(),
+            key_command: other.key_command.or(self.key_command),
+            license: [self.license, other.license].concat(),
             passphrase_file: other.passphrase_file.or(self.passphrase_file),
             fetch: other.fetch.or(self.fetch),
             offline: self.offline || other.offline,

@@ -11,12 +11,16 @@ use classvault::{Error, ErrorKind, Result, Setting, Url};
 use zeroize::Zeroizing;
 
 use super::{Config, Input};
-use crate::keys::{Keyring, Passphrase, ReaderKey};
+use crate::keys::{KeyCommand, Keyring, Passphrase, ReaderKey, TokenReaderKey, TokenUri};
 use crate::location;
 use crate::maven::MavenScheme;
 use crate::open::{Opener, Schemes};
+use crate::remote::directories::default_state_dir;
 use crate::remote::{Remote, RemoteOptions};
 use crate::transport::http::{ClientCertificate, Credentials};
+use crate::vault::License;
+
+const STATE_VARIABLE: &str = "CLASSVAULT_STATE_DIR";
 
 /// Secrets that come from no file. One that a [`Config`] names a file for is taken from there.
 #[derive(Default)]
@@ -48,14 +52,26 @@ impl Config {
             "maven",
             MavenScheme::new(repositories.collect::<Result<_>>()?),
         );
+        let trust = self.trusted(&secrets)?;
+        let mut keys = self.keys(secrets.keys)?;
+        if let Some(folder) = remote.state_dir() {
+            keys.set_state_dir(folder);
+        }
         Ok(Opener {
-            trust: self.trusted(&secrets)?,
             files: Vec::new(),
-            keys: self.keys(secrets.keys)?,
+            trust,
+            keys,
             allow_unsigned: self.allow_unsigned,
             remote,
             schemes,
         })
+    }
+
+    /// The folder for what must last, unless this user has none.
+    pub fn state_folder(&self) -> Option<PathBuf> {
+        let variable = env::var_os(STATE_VARIABLE).filter(|value| !value.is_empty());
+        let named = self.state_dir.clone().or(variable.map(Into::into));
+        named.or_else(default_state_dir)
     }
 
     fn trusted(&self, secrets: &Secrets) -> Result<Trust> {
@@ -94,8 +110,19 @@ impl Config {
 
     fn keys(&self, mut keys: Keyring) -> Result<Keyring> {
         for input in &self.key {
+            if let Some(uri) = input.path().and_then(TokenUri::text_of) {
+                keys.add_provider(TokenReaderKey::new(TokenUri::parse(uri)?)?);
+                continue;
+            }
             let (bytes, origin) = input.read("key")?;
             keys.add_key(ReaderKey::from_pem(&bytes, origin)?);
+        }
+        if let Some(line) = &self.key_command {
+            keys.add_provider(KeyCommand::new(line));
+        }
+        for input in &self.license {
+            let (bytes, origin) = input.read("license")?;
+            keys.add_license(License::from_pem(&bytes, origin)?);
         }
         if let Some(path) = &self.passphrase_file {
             keys.set_passphrase(Passphrase::read(path)?);
@@ -130,7 +157,7 @@ impl Config {
         Ok(RemoteOptions {
             cache_dir: folder(&self.cache_dir, "CLASSVAULT_CACHE_DIR").or(defaults.cache_dir),
             cache_limit: limit.unwrap_or(Ok(defaults.cache_limit))?,
-            state_dir: folder(&self.state_dir, "CLASSVAULT_STATE_DIR").or(defaults.state_dir),
+            state_dir: folder(&self.state_dir, STATE_VARIABLE).or(defaults.state_dir),
             offline: self.offline,
             fetch: self.fetch.unwrap_or(defaults.fetch),
             credentials: self.credentials(secrets)?,

@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::Path;
 
+use aws_lc_rs::encoding::AsBigEndian;
 use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use classvault::{Error, ErrorKind, Result};
 use rcgen::{
@@ -8,14 +9,16 @@ use rcgen::{
 };
 use zeroize::Zeroizing;
 
-use super::{ReaderId, ReaderKey, to_pem};
+use super::{PackingSecret, ReaderId, ReaderKey, to_pem};
 use crate::atomic::{Access, AtomicFile, Batch, check_vacant};
 
-/// Writes a new signing identity (`signer.key`, `signer.crt`) and reader key (`reader.key`,
-/// `reader.pub`) into `folder`. `name` is the certificate's common name. Nothing is overwritten,
-/// and a failure leaves none of them.
+type KeyFile = (&'static str, Zeroizing<String>, Access);
+
+/// Writes a new signing identity (`signer.key`, `signer.crt`), its `packing.secret` and a reader key
+/// (`reader.key`, `reader.pub`) into `folder`. `name` is the certificate's common name. Nothing is
+/// overwritten, and a failure leaves none of them.
 pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
-    let (signer_key, certificate) = signer(name).map_err(|error| {
+    let signer = signer(name).map_err(|error| {
         Error::new(
             ErrorKind::Usage,
             name,
@@ -24,16 +27,51 @@ pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
         )
     })?;
     let reader = ReaderKey::generate()?;
-    let [reader_key, reader_pub] = reader.to_pem();
-    let files = [
-        ("signer.key", signer_key, Access::Secret),
-        ("signer.crt", certificate, Access::Shared),
-        ("reader.key", reader_key, Access::Secret),
-        ("reader.pub", reader_pub, Access::Shared),
-    ];
+    write(folder, signer.iter().chain(&reader_files(&reader)))?;
+    Ok(reader.public().id())
+}
+
+/// The same for the reader key alone.
+pub fn generate_reader(folder: &Path) -> Result<ReaderId> {
+    let reader = ReaderKey::generate()?;
+    write(folder, &reader_files(&reader))?;
+    Ok(reader.public().id())
+}
+
+/// Writes the public half of the reader key at `private` to `public`. If there is no such key, it
+/// makes one first.
+pub fn publish_reader(private: &Path, public: &Path) -> Result<()> {
+    if !private.exists() {
+        let [key, _] = ReaderKey::generate()?.to_pem();
+        let mut batch = Batch::default();
+        batch.add(AtomicFile::with(private, Access::Secret, key.as_bytes())?)?;
+        batch.keep();
+    }
+    let text = ReaderKey::read(private)?.public().to_pem();
+    AtomicFile::with(public, Access::Shared, text.as_bytes())?.replace()
+}
+
+/// Writes `packing.secret` into `folder`, unless it is there.
+pub fn write_packing_secret(folder: &Path, secret: &PackingSecret) -> Result<()> {
+    write(folder, &[secret_file(secret)])
+}
+
+fn reader_files(reader: &ReaderKey) -> [KeyFile; 2] {
+    let [private, public] = reader.to_pem();
+    [
+        ("reader.key", private, Access::Secret),
+        ("reader.pub", public, Access::Shared),
+    ]
+}
+
+fn secret_file(secret: &PackingSecret) -> KeyFile {
+    ("packing.secret", secret.to_pem(), Access::Secret)
+}
+
+fn write<'a>(folder: &Path, files: impl IntoIterator<Item = &'a KeyFile>) -> Result<()> {
     fs::create_dir_all(folder).map_err(|error| Error::io(folder, error))?;
     let mut ready = Vec::new();
-    for (file_name, text, access) in &files {
+    for (file_name, text, access) in files {
         let path = folder.join(file_name);
         check_vacant(&path)?;
         ready.push(AtomicFile::with(&path, *access, text.as_bytes())?);
@@ -41,13 +79,11 @@ pub fn generate(folder: &Path, name: &str) -> Result<ReaderId> {
     let mut batch = Batch::default();
     ready.into_iter().try_for_each(|file| batch.add(file))?;
     batch.keep();
-    Ok(reader.public().id())
+    Ok(())
 }
 
-/// An Ed25519 key and its self-signed code-signing certificate, as PEM.
-fn signer(
-    name: &str,
-) -> Result<(Zeroizing<String>, Zeroizing<String>), Box<dyn std::error::Error>> {
+/// An Ed25519 key, its self-signed code-signing certificate, and the packing secret that follows from it.
+fn signer(name: &str) -> Result<[KeyFile; 3], Box<dyn std::error::Error>> {
     let pair = SelfSigner(Ed25519KeyPair::generate()?);
     // OpenSSL 3.0 and the JDK's older releases read only the first version of PKCS#8.
     let key = to_pem("PRIVATE KEY", pair.0.to_pkcs8v1()?.as_ref());
@@ -58,7 +94,16 @@ fn signer(
     params.extended_key_usages = vec![ExtendedKeyUsagePurpose::CodeSigning];
     params.not_before = std::time::SystemTime::now().into();
     let certificate = params.self_signed(&pair)?;
-    Ok((key, to_pem("CERTIFICATE", certificate.der())))
+    let secret = PackingSecret::from_raw_key(pair.0.seed()?.as_be_bytes()?.as_ref());
+    Ok([
+        ("signer.key", key, Access::Secret),
+        (
+            "signer.crt",
+            to_pem("CERTIFICATE", certificate.der()),
+            Access::Shared,
+        ),
+        secret_file(&secret),
+    ])
 }
 
 /// Signs for rcgen, whose own key type keeps a copy that it never wipes.

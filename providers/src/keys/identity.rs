@@ -5,15 +5,12 @@ use aws_lc_rs::encoding::{AsBigEndian, AsDer};
 use aws_lc_rs::error::Unspecified;
 use aws_lc_rs::rand::SystemRandom;
 use aws_lc_rs::signature::{self, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair};
-use classvault::security::{
-    Certificate, FileKind, KeyAlgorithm, Signer, check_keystore, open_keystore,
-};
+use classvault::security::{Certificate, KeyAlgorithm, Signer, check_keystore, open_keystore};
 use classvault::{Error, ErrorKind, Result, Setting};
-use p12_keystore::KeyStoreEntry;
 use zeroize::Zeroizing;
 
 use super::signing::{USABLE_KINDS, unusable_algorithm};
-use super::{PackingSecret, Passphrase, SigningKey, pem_block, read, wrong_file};
+use super::{PackingSecret, Passphrase, SigningKey, key_file, read};
 
 /// A publisher's private key and certificate chain, from files or a keystore.
 pub struct SigningIdentity {
@@ -28,74 +25,73 @@ enum Key {
 }
 
 impl SigningIdentity {
-    /// Reads a PKCS#8 PEM key, and its certificate chain with the key's own certificate first.
+    /// Reads an unencrypted key, and its certificate chain with the key's own certificate first.
     pub fn from_files(key: &Path, certificates: &Path) -> Result<Self> {
-        let bytes = read(key)?;
-        let is_for_signing = |_: &_| FileKind::of(&bytes) != FileKind::ReaderKey;
-        let pkcs8 = pem_block(&bytes, "PRIVATE KEY").filter(is_for_signing);
-        let pkcs8 = pkcs8.ok_or_else(|| {
-            wrong_file(
+        Self::from_files_with_password(key, certificates, || {
+            let cause = "is an encrypted private key";
+            Err(Error::new(
+                ErrorKind::Usage,
                 key.display(),
-                &bytes,
-                "give an unencrypted PKCS#8 key, such as signer.key",
-            )
-            .with_setting(Setting::SignKey)
-        })?;
-        Self::new(&pkcs8, Certificate::read_all(certificates)?, key)
+                cause,
+                "give its password",
+            ))
+        })
     }
 
-    /// Reads a key from a PKCS#12 keystore. Without an alias, the keystore must have only one.
-    /// The password is asked for only if the file is a keystore.
+    /// The same for any key: PKCS#8, PKCS#1 or SEC1, as PEM or DER. The password is asked for only
+    /// if the key is encrypted.
+    pub fn from_files_with_password(
+        key: &Path,
+        certificates: &Path,
+        password: impl FnOnce() -> Result<Passphrase>,
+    ) -> Result<Self> {
+        let der = key_file::signing_key(&read(key)?, key, password)?;
+        Self::new(&der, Certificate::read_all(certificates)?, key)
+    }
+
+    /// Reads a key from a PKCS#12 or JKS keystore. Without an alias, the keystore must have only
+    /// one. The password is asked for only if the file is a keystore that has one.
     pub fn from_keystore(
         path: &Path,
         password: impl FnOnce() -> Result<Passphrase>,
         alias: Option<&str>,
     ) -> Result<Self> {
-        let unusable = |cause: String, remedy: &str| {
-            Error::new(ErrorKind::Usage, path.display(), cause, remedy)
-        };
+        let unusable =
+            |cause: &str, remedy: &str| Error::new(ErrorKind::Usage, path.display(), cause, remedy);
         let bytes = read(path)?;
         check_keystore(&bytes, path)?;
-        let store = open_keystore(&bytes, password()?.expose(), path)?;
-        let keys: Vec<_> = store
-            .entries()
-            .filter_map(|(name, entry)| match entry {
-                KeyStoreEntry::PrivateKeyChain(key) => Some((name.as_str(), key)),
-                _ => None,
-            })
-            .collect();
+        let keys = match open_keystore(&bytes, "", path) {
+            Ok(keys) if keys.iter().all(|key| key.pkcs8.is_some()) => keys,
+            _ => open_keystore(&bytes, password()?.expose(), path)?,
+        };
         // keytool stores aliases in lower case, and ignores case when it looks one up.
         let wanted =
             |name: &str| alias.is_none_or(|alias| alias.to_lowercase() == name.to_lowercase());
-        let mut matching = keys.iter().filter(|(name, _)| wanted(name));
-        let (Some((_, key)), None) = (matching.next(), matching.next()) else {
-            let names: Vec<_> = keys.iter().map(|(name, _)| *name).collect();
+        let mut matching = keys.iter().filter(|key| wanted(&key.alias));
+        let (Some(key), None) = (matching.next(), matching.next()) else {
+            let names: Vec<_> = keys.iter().map(|key| &*key.alias).collect();
             return Err(match &names[..] {
                 [] => unusable(
-                    "has no private key".into(),
+                    "has no private key",
                     "give the keystore that holds the signing key",
                 ),
                 _ => unusable(
-                    format!("has the keys {}", names.join(", ")),
+                    &format!("has the keys {}", names.join(", ")),
                     "name one of them",
                 )
                 .with_setting(Setting::Alias),
             });
         };
-        let chain = key
-            .certs()
-            .iter()
-            .map(|each| Certificate::from_der(each.as_der()));
-        let chain = chain.collect::<der::Result<_>>().map_err(|error| {
+        let pkcs8 = key.pkcs8.as_ref().ok_or_else(|| {
             unusable(
-                format!("has a malformed certificate: {error}"),
-                "export the key again",
+                "the password does not open its key",
+                "give the key's own password",
             )
         })?;
-        Self::new(key.key().as_der(), chain, path)
+        Self::new(pkcs8, key.chain.clone(), path)
     }
 
-    fn new(pkcs8: &[u8], chain: Vec<Certificate>, origin: &Path) -> Result<Self> {
+    fn new(der: &[u8], chain: Vec<Certificate>, origin: &Path) -> Result<Self> {
         let unusable =
             |cause: &str, remedy| Error::new(ErrorKind::Usage, origin.display(), cause, remedy);
         let algorithm = chain
@@ -104,11 +100,11 @@ impl SigningIdentity {
             .ok_or_else(|| unusable_algorithm(origin.display()))?;
         let mismatch = || {
             unusable(
-                "is not the key of the first certificate",
+                "is damaged, or is not the key of the first certificate",
                 "give the key and the certificate that were made together",
             )
         };
-        let key = match Key::parse(algorithm, pkcs8) {
+        let key = match Key::parse(algorithm, der) {
             Some(key) => key,
             None if algorithm == KeyAlgorithm::Rsa => {
                 return Err(unusable("is not a usable RSA key", USABLE_KINDS));
@@ -168,14 +164,16 @@ impl SigningKey for SigningIdentity {
 }
 
 impl Key {
-    fn parse(algorithm: KeyAlgorithm, pkcs8: &[u8]) -> Option<Self> {
-        let ecdsa = |scheme| EcdsaKeyPair::from_pkcs8(scheme, pkcs8).map(Self::Ecdsa);
+    fn parse(algorithm: KeyAlgorithm, der: &[u8]) -> Option<Self> {
+        let ecdsa = |scheme| EcdsaKeyPair::from_private_key_der(scheme, der).map(Self::Ecdsa);
         match algorithm {
-            KeyAlgorithm::Ed25519 => Ed25519KeyPair::from_pkcs8(pkcs8).map(Self::Ed25519),
+            KeyAlgorithm::Ed25519 => Ed25519KeyPair::from_pkcs8(der).map(Self::Ed25519),
             KeyAlgorithm::P256 => ecdsa(&signature::ECDSA_P256_SHA256_FIXED_SIGNING),
             KeyAlgorithm::P384 => ecdsa(&signature::ECDSA_P384_SHA384_FIXED_SIGNING),
             KeyAlgorithm::P521 => ecdsa(&signature::ECDSA_P521_SHA512_FIXED_SIGNING),
-            KeyAlgorithm::Rsa => RsaKeyPair::from_pkcs8(pkcs8).map(Self::Rsa),
+            KeyAlgorithm::Rsa => RsaKeyPair::from_pkcs8(der)
+                .or_else(|_| RsaKeyPair::from_der(der))
+                .map(Self::Rsa),
         }
         .ok()
     }
@@ -187,7 +185,7 @@ impl Key {
             Self::Rsa(key) => {
                 let mut signed = vec![0; key.public_modulus_len()];
                 key.sign(
-                    &signature::RSA_PSS_SHA256,
+                    &signature::RSA_PKCS1_SHA256,
                     &SystemRandom::new(),
                     message,
                     &mut signed,

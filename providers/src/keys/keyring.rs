@@ -1,10 +1,11 @@
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use classvault::{Result, async_trait};
 
 use super::passphrase::Prompt;
 use super::{Passphrase, ReaderId, ReaderKey};
-use crate::vault::{IndexKey, KeyRequest};
+use crate::vault::{IndexKey, KeyRequest, License};
 
 /// Something that can open a vault's slot: a key file, a passphrase, a token or a key service.
 ///
@@ -29,6 +30,8 @@ pub struct Keyring {
     added: Vec<Arc<dyn KeyProvider>>,
     passphrase: Option<Passphrase>,
     prompt: Option<Arc<dyn KeyProvider>>,
+    licenses: Vec<License>,
+    state_dir: Option<PathBuf>,
 }
 
 impl Keyring {
@@ -52,6 +55,16 @@ impl Keyring {
         self.added.push(Arc::new(provider));
     }
 
+    /// Adds a licence. The customer's own key must be in the keyring too.
+    pub fn add_license(&mut self, license: License) {
+        self.licenses.push(license);
+    }
+
+    /// Sets where the latest time seen is recorded for licences, in place of the user's folder.
+    pub fn set_state_dir(&mut self, folder: PathBuf) {
+        self.state_dir = Some(folder);
+    }
+
     /// Sets the passphrase.
     pub fn set_passphrase(&mut self, passphrase: Passphrase) {
         self.passphrase = Some(passphrase);
@@ -66,12 +79,27 @@ impl Keyring {
     }
 
     /// Only the secrets that are at hand, for a vault whose signer may not be trusted.
-    pub(crate) fn without_asking(&self) -> Self {
+    pub fn without_asking(&self) -> Self {
         Self {
             added: Vec::new(),
             prompt: None,
             ..self.clone()
         }
+    }
+
+    pub(crate) fn licenses(&self) -> &[License] {
+        &self.licenses
+    }
+
+    pub(crate) fn state_dir(&self) -> Option<&Path> {
+        self.state_dir.as_deref()
+    }
+
+    /// Its reader keys, for a message.
+    pub(crate) fn reader_names(&self) -> Option<String> {
+        let ids = self.providers().flat_map(|it| it.reader_ids());
+        let names = Vec::from_iter(ids.map(|id| id.to_string()));
+        (!names.is_empty()).then(|| names.join(" or "))
     }
 
     pub(crate) fn providers(&self) -> impl Iterator<Item = &dyn KeyProvider> {

@@ -1,11 +1,16 @@
 //! The keys of publishers and readers.
 
+mod command;
 mod generate;
 mod identity;
+mod key_file;
 mod keyring;
 mod passphrase;
 mod reader;
+mod reader_public;
 mod signing;
+mod signing_config;
+mod token;
 
 use std::path::Path;
 
@@ -16,13 +21,17 @@ use classvault::text::read_small_file;
 use classvault::{Error, ErrorKind, Result};
 use zeroize::Zeroizing;
 
-pub use generate::generate;
+pub use command::{KeyCommand, SigningCommand};
+pub use generate::{generate, generate_reader, publish_reader, write_packing_secret};
 pub use identity::SigningIdentity;
 pub use keyring::{KeyProvider, Keyring};
 pub use passphrase::Passphrase;
-pub use reader::{Curve, ReaderId, ReaderKey, ReaderPublicKey};
+pub use reader::ReaderKey;
+pub use reader_public::{Curve, ReaderId, ReaderPublicKey};
 pub(crate) use signing::unusable_algorithm;
 pub use signing::{PackingSecret, SigningKey};
+pub use signing_config::SigningConfig;
+pub use token::{TokenReaderKey, TokenSigningKey, TokenUri};
 
 /// 32 secret bytes, wiped when dropped.
 pub(crate) type Secret = Zeroizing<[u8; 32]>;

@@ -8,28 +8,17 @@ use classvault::{Error, ErrorKind, Result, Setting, async_trait};
 use hpke::aead::AesGcm256;
 use hpke::kdf::HkdfSha256;
 use hpke::kem::{DhP256HkdfSha256, X25519HkdfSha256};
-use hpke::{Deserializable, Kem, OpModeR, OpModeS, Serializable};
-use sha2::{Digest, Sha256};
+use hpke::{Deserializable, Kem, OpModeR, Serializable};
 use zeroize::Zeroizing;
 
-use super::{KeyProvider, Secret, fill_random, read, to_pem, wrong_file};
+use super::key_file::PRIVATE_LABELS;
+use super::{
+    Curve, KeyProvider, ReaderId, ReaderPublicKey, Secret, fill_random, read, to_pem, wrong_file,
+};
 use crate::vault::{IndexKey, KeyRequest, KeySlot, Slot};
 
-// RFC 8410 and RFC 5480: DER leaves nothing to vary before the bytes of these keys.
+// RFC 8410: DER leaves nothing to vary before the key.
 const X25519_PKCS8: &[u8] = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x6e\x04\x22\x04\x20";
-const X25519_SPKI: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x6e\x03\x21\x00";
-const P256_SPKI: &[u8] =
-    b"\x30\x59\x30\x13\x06\x07\x2a\x86\x48\xce\x3d\x02\x01\x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07\x03\x42\x00";
-
-/// The curve of a reader's key.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Curve {
-    /// What `keygen` makes.
-    X25519,
-    /// What tokens and key services offer.
-    P256,
-}
 
 /// A reader's private key, which opens the vaults packed for it. Read from a file with several, it
 /// stands for them all. It is wiped when dropped.
@@ -42,17 +31,6 @@ struct KeyPair {
     public: ReaderPublicKey,
 }
 
-/// The public half of a [`ReaderKey`], which a publisher packs for.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct ReaderPublicKey {
-    curve: Curve,
-    point: Vec<u8>,
-}
-
-/// The first 8 bytes of the SHA-256 of a reader's raw public key. It finds a slot and proves nothing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct ReaderId(pub(crate) [u8; 8]);
-
 impl ReaderKey {
     /// Makes a new X25519 key.
     pub fn generate() -> Result<Self> {
@@ -62,15 +40,16 @@ impl ReaderKey {
         Ok(Self(vec![pair.expect("any 32 bytes are an X25519 key")]))
     }
 
-    /// Reads a file of X25519 or P-256 keys in PKCS#8 PEM, as `keygen` and `openssl genpkey` write.
+    /// Reads a file of X25519 or P-256 keys, as `keygen` and openssl write them.
     pub fn read(path: &Path) -> Result<Self> {
         Self::from_pem(&read(path)?, path.display())
     }
 
-    /// Parses PKCS#8 PEM, and takes every reader key in it. Errors name `origin`.
+    /// Parses PEM, and takes every reader key in it, or one key in DER. Errors name `origin`.
     pub fn from_pem(bytes: &[u8], origin: impl fmt::Display) -> Result<Self> {
-        let blocks = pem_blocks(bytes, "PRIVATE KEY");
-        let pairs = Vec::from_iter(blocks.iter().filter_map(|der| KeyPair::from_pkcs8(der)));
+        let blocks = PRIVATE_LABELS.iter().flat_map(|it| pem_blocks(bytes, it));
+        let pairs = blocks.filter_map(|der| KeyPair::from_der(&der));
+        let pairs = Vec::from_iter(pairs.chain(KeyPair::from_der(bytes)));
         if !pairs.is_empty() {
             return Ok(Self(pairs));
         }
@@ -89,12 +68,23 @@ impl ReaderKey {
         self.0[0].public.clone()
     }
 
+    pub(crate) fn from_raw(curve: Curve, raw: &Secret) -> Option<Self> {
+        let pair = match curve {
+            Curve::X25519 => KeyPair::new::<X25519HkdfSha256>(curve, &**raw),
+            Curve::P256 => KeyPair::new::<DhP256HkdfSha256>(curve, &**raw),
+        };
+        Some(Self(vec![pair?]))
+    }
+
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (&Secret, &ReaderPublicKey)> {
+        self.0.iter().map(|pair| (&pair.private, &pair.public))
+    }
+
     /// The private and public files of a key from [`generate`](Self::generate).
     pub(super) fn to_pem(&self) -> [Zeroizing<String>; 2] {
         let KeyPair { private, public } = &self.0[0];
         let pkcs8 = Zeroizing::new([X25519_PKCS8, &**private].concat());
-        let spki = [X25519_SPKI, &public.point].concat();
-        [to_pem("PRIVATE KEY", &pkcs8), to_pem("PUBLIC KEY", &spki)]
+        [to_pem("PRIVATE KEY", &pkcs8), public.to_pem().into()]
     }
 }
 
@@ -121,7 +111,7 @@ impl KeyProvider for ReaderKey {
 }
 
 impl KeyPair {
-    fn from_pkcs8(der: &[u8]) -> Option<Self> {
+    fn from_der(der: &[u8]) -> Option<Self> {
         if let Some(raw) = der.strip_prefix(X25519_PKCS8) {
             return Self::new::<X25519HkdfSha256>(Curve::X25519, raw);
         }
@@ -152,85 +142,6 @@ impl KeyPair {
     }
 }
 
-impl ReaderPublicKey {
-    /// Reads a file with one PEM public key, as `keygen` and `openssl pkey -pubout` write it.
-    pub fn read(path: &Path) -> Result<Self> {
-        let [only] = Self::read_all(path)?.try_into().map_err(|_| {
-            let remedy = "give one key, or read them all";
-            Error::new(ErrorKind::Usage, path.display(), "has several keys", remedy)
-        })?;
-        Ok(only)
-    }
-
-    /// Reads every key of a file. One that is no reader's is an error, so that nobody is left out.
-    pub fn read_all(path: &Path) -> Result<Vec<Self>> {
-        let bytes = read(path)?;
-        let blocks = pem_blocks(&bytes, "PUBLIC KEY");
-        let keys = Vec::from_iter(blocks.iter().map(|der| Self::from_der(der)));
-        let remedy = "give a reader's public key, such as reader.pub";
-        let error = match keys.iter().position(Option::is_none) {
-            None if !keys.is_empty() => return Ok(keys.into_iter().flatten().collect()),
-            Some(at) if keys.len() > 1 => {
-                let cause = format!("key {} of its {} is not a reader's", at + 1, keys.len());
-                Error::new(ErrorKind::Usage, path.display(), cause, remedy)
-            }
-            _ => wrong_file(path.display(), &bytes, remedy),
-        };
-        Err(error.with_setting(Setting::Reader))
-    }
-
-    /// Parses the DER `SubjectPublicKeyInfo` of an X25519 key, or of an uncompressed P-256 key.
-    pub fn from_der(der: &[u8]) -> Option<Self> {
-        let (curve, point) = match der.strip_prefix(X25519_SPKI) {
-            Some(point) => (Curve::X25519, Some(point).filter(|it| it.len() == 32)?),
-            None => (
-                Curve::P256,
-                der.strip_prefix(P256_SPKI).filter(|it| it.len() == 65)?,
-            ),
-        };
-        let point = point.to_vec();
-        Some(Self { curve, point })
-    }
-
-    /// The short name by which a vault lists this reader.
-    pub fn id(&self) -> ReaderId {
-        let digest = Sha256::digest(&self.point);
-        ReaderId(std::array::from_fn(|i| digest[i]))
-    }
-
-    pub(crate) fn wrap(&self, key: &Secret, binding: &[u8]) -> Result<KeySlot> {
-        let slot = match self.curve {
-            Curve::X25519 => self.wrap_with::<X25519HkdfSha256>(key, binding),
-            Curve::P256 => self.wrap_with::<DhP256HkdfSha256>(key, binding),
-        };
-        slot.ok_or_else(|| {
-            Error::new(
-                ErrorKind::Usage,
-                format_args!("reader {}", self.id()),
-                "is a point that anybody could decrypt for",
-                "ask for a key made by keygen",
-            )
-        })
-    }
-
-    fn wrap_with<K: Kem>(&self, key: &Secret, binding: &[u8]) -> Option<KeySlot> {
-        let sealed = hpke::single_shot_seal::<AesGcm256, HkdfSha256, K>(
-            &OpModeS::Base,
-            &K::PublicKey::from_bytes(&self.point).ok()?,
-            binding,
-            &**key,
-            &[],
-        );
-        let (encapsulated, wrapped) = sealed.ok()?;
-        Some(KeySlot {
-            curve: self.curve,
-            reader: self.id(),
-            encapsulated: encapsulated.to_bytes().to_vec(),
-            wrapped,
-        })
-    }
-}
-
 /// Whether text that should be a key is the path of one.
 fn is_path(bytes: &[u8]) -> bool {
     let path = Path::new(str::from_utf8(bytes).unwrap_or_default().trim());
@@ -244,11 +155,5 @@ fn is_path(bytes: &[u8]) -> bool {
 impl fmt::Debug for ReaderKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "ReaderKey({})", self.public().id())
-    }
-}
-
-impl fmt::Display for ReaderId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
     }
 }

@@ -51,8 +51,16 @@ impl Opener {
     ) -> Result<(T, Freshness)> {
         if !self.is_download(location)? {
             let artifact = self.fetch_uncached(location).await?;
-            let verified = artifact.verified(|header| header.verify(&self.trust))?;
-            return Ok((open(verified).await?, Freshness::Current));
+            let verified = artifact.verified(|header| self.verify(header))?;
+            let handed_over = match &verified {
+                Artifact::Vault(it, _) if !it.lineage().handovers().is_empty() => Some(it.clone()),
+                _ => None,
+            };
+            let opened = open(verified).await?;
+            if let Some(release) = handed_over {
+                self.remote.remember_signer(&release);
+            }
+            return Ok((opened, Freshness::Current));
         }
         let update = Update {
             remote: &self.remote,
@@ -91,8 +99,15 @@ impl Opener {
                 let remedy = "trust its signer's certificate, or end its URL with #sha256=";
                 Err(refuse(remedy).with_setting(Setting::Trust))
             }
-            artifact => artifact.verified(|header| header.verify(&self.trust)),
+            artifact => artifact.verified(|header| self.verify(header)),
         }
+    }
+
+    /// Checks a vault's signer against the trust and the hand-overs that were seen, and its expiry.
+    pub fn verify(&self, signed_header: SignedHeader) -> Result<Release> {
+        let release = signed_header.verify(&self.trust)?;
+        self.remote.check_signer(&release)?;
+        Ok(release)
     }
 
     async fn fetch_directly(

@@ -1,16 +1,13 @@
 //! What a publisher can set.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use classvault::{Error, ErrorKind, Result, Setting};
+use classvault::{Result, Setting};
 use foldhash::HashSet;
-use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::{PackContext, usage};
-use crate::keys::{Passphrase, ReaderPublicKey, SigningIdentity};
+use super::usage;
+use crate::keys::{Passphrase, ReaderPublicKey, SigningConfig};
 use crate::vault::Readers;
 
 /// The settings of one [`pack`](super::pack), as plain data. Its keys are the command's flags.
@@ -21,18 +18,28 @@ pub struct PackConfig {
     pub input: Vec<PathBuf>,
     /// The vault to write.
     pub output: PathBuf,
-    /// The signing key, as PKCS#8 PEM.
+    /// The signing key's file, or a `pkcs11:` URI.
     pub sign_key: Option<PathBuf>,
+    /// A shell command that signs.
+    pub sign_command: Option<String>,
     /// The signing key's certificate, followed by its issuers.
     pub sign_cert: Option<PathBuf>,
-    /// A PKCS#12 keystore with the signing key.
+    /// A PKCS#12 or JKS keystore with the signing key.
     pub keystore: Option<PathBuf>,
     /// Which of the keystore's keys signs.
     pub alias: Option<String>,
-    /// A file with the keystore's password.
+    /// A file with the password of the keystore or key file, or the token's PIN.
     pub keystore_password_file: Option<PathBuf>,
-    /// Files with the public keys of the readers.
+    /// A file with the packing secret, in place of the one that follows from the signing key.
+    pub packing_secret: Option<PathBuf>,
+    /// The URL of an RFC 3161 timestamp authority.
+    pub timestamp: Option<String>,
+    /// Files with the hand-overs that lead to the signing key.
+    pub handover: Vec<PathBuf>,
+    /// Files or folders with the public keys of the readers.
     pub reader: Vec<PathBuf>,
+    /// The same for customers whose licences do not open this release.
+    pub revoke: Vec<PathBuf>,
     /// A file with the passphrase to encrypt with. Beside other readers, it only opens an input.
     pub passphrase_file: Option<PathBuf>,
     /// Whether to sign only, so that anybody can read the vault.
@@ -57,35 +64,21 @@ pub struct PackConfig {
     pub name: Option<String>,
     /// The number of this release.
     pub serial: Option<u64>,
-    /// When clients stop accepting it: `2031-12-31` (its start, in UTC) or `2031-12-31T18:00+01:00`.
+    /// When clients stop accepting it: `2031-12-31` (its start, in UTC), `2031-12-31T18:00+01:00` or `30d`.
     pub expires: Option<String>,
     /// A recorded start-up profile.
     pub profile: Option<PathBuf>,
 }
 
 impl PackConfig {
-    pub(super) fn identity(&self, context: &PackContext<'_>) -> Result<SigningIdentity> {
-        let refusal = |cause, remedy| usage(&self.output, cause, remedy);
-        match (&self.sign_key, &self.sign_cert, &self.keystore) {
-            (Some(key), Some(certificate), None) => SigningIdentity::from_files(key, certificate),
-            (None, _, Some(keystore)) => {
-                let password = || match &self.keystore_password_file {
-                    Some(path) => Passphrase::read(path),
-                    None => (context.keystore_password)(keystore),
-                };
-                SigningIdentity::from_keystore(keystore, password, self.alias.as_deref())
-            }
-            (Some(key), None, None) => {
-                Err(usage(key, "needs its certificate", "give it").with_setting(Setting::SignCert))
-            }
-            (None, _, None) => Err(
-                refusal("needs one signer", "give a signing key or a keystore")
-                    .with_setting(Setting::SignKey)
-                    .with_setting(Setting::Keystore),
-            ),
-            (Some(_), _, Some(_)) => Err(refusal("has two signers", "give only one")
-                .with_setting(Setting::SignKey)
-                .with_setting(Setting::Keystore)),
+    pub(super) fn signing(&self) -> SigningConfig {
+        SigningConfig {
+            sign_key: self.sign_key.clone(),
+            sign_command: self.sign_command.clone(),
+            sign_cert: self.sign_cert.clone(),
+            keystore: self.keystore.clone(),
+            alias: self.alias.clone(),
+            keystore_password_file: self.keystore_password_file.clone(),
         }
     }
 
@@ -99,7 +92,7 @@ impl PackConfig {
         let has_no_other_use = self.passphrase_file.is_some() && !has_vault_input;
         let passphrase = passphrase.filter(|_| is_only_kind || has_no_other_use);
         let cause = match (&self.reader[..], passphrase, self.no_encrypt) {
-            ([_, ..], None, false) => return self.reader_keys().map(Readers::Keys),
+            ([_, ..], None, false) => return public_keys(&self.reader).map(Readers::Keys),
             ([], Some(passphrase), false) => return Ok(Readers::Passphrase(passphrase)),
             ([], None, true) => return Ok(Readers::Anybody),
             ([], None, false) => "has no readers",
@@ -112,44 +105,24 @@ impl PackConfig {
             .with_setting(Setting::NoEncrypt))
     }
 
-    fn reader_keys(&self) -> Result<Vec<ReaderPublicKey>> {
-        let (mut keys, mut seen) = (Vec::new(), HashSet::default());
-        for path in &self.reader {
-            keys.extend(ReaderPublicKey::read_all(path)?);
-        }
-        keys.retain(|key| seen.insert(key.clone()));
-        Ok(keys)
+    pub(super) fn secret_files(&self) -> Vec<PathBuf> {
+        let mut files = self.signing().secret_files();
+        files.extend(
+            self.passphrase_file
+                .iter()
+                .chain(&self.packing_secret)
+                .cloned(),
+        );
+        files
     }
+}
 
-    pub(super) fn expiry(&self) -> Result<Option<Timestamp>> {
-        let parse = |text: &String| {
-            // A date's parser would also take a time with no offset, and drop it.
-            let parsed = match Date::strptime("%Y-%m-%d", text) {
-                Ok(date) => date.to_zoned(TimeZone::UTC).map(|time| time.timestamp()),
-                Err(_) => text.parse(),
-            };
-            parsed.map_err(|error| {
-                let remedy = "write it as in 2031-12-31 or 2031-12-31T18:00+01:00";
-                Error::new(
-                    ErrorKind::Usage,
-                    text,
-                    "is not a date, or a time with its offset",
-                    remedy,
-                )
-                .with_setting(Setting::Expires)
-                .caused_by(error)
-            })
-        };
-        self.expires.as_ref().map(parse).transpose()
+/// Each key in these files and folders, once.
+pub(super) fn public_keys(paths: &[PathBuf]) -> Result<Vec<ReaderPublicKey>> {
+    let (mut keys, mut seen) = (Vec::new(), HashSet::default());
+    for path in paths {
+        keys.extend(ReaderPublicKey::read_all(path)?);
     }
-
-    pub(super) fn secret_files(&self) -> impl Iterator<Item = &Path> {
-        let files = [
-            &self.sign_key,
-            &self.keystore,
-            &self.keystore_password_file,
-            &self.passphrase_file,
-        ];
-        files.into_iter().filter_map(Option::as_deref)
-    }
+    keys.retain(|key| seen.insert(key.clone()));
+    Ok(keys)
 }

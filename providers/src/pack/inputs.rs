@@ -55,10 +55,10 @@ impl Inputs {
     pub(super) async fn open(
         opener: &Opener,
         locations: &[Url],
-        publisher: &Certificate,
+        publishers: impl Iterator<Item = &Certificate>,
     ) -> Result<Self> {
         let (nobody, mut vault_trust) = (Trust::default(), opener.trust.clone());
-        vault_trust.pin(publisher.clone());
+        publishers.for_each(|it| vault_trust.pin(it.clone()));
         let mut opened = Vec::new();
         for location in locations {
             let stored = opener

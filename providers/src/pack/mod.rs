@@ -1,11 +1,14 @@
 //! From a publisher's settings to a vault. The command line, Java and Maven all call [`pack`].
 
 mod config;
+mod expiry;
 mod inputs;
 mod launch;
 mod modules;
 mod name;
+mod readers;
 mod serial;
+mod signing;
 mod tree;
 
 use std::path::Path;
@@ -14,14 +17,15 @@ use classvault::name::{binary_name, class_file_path};
 use classvault::{ClassPath, Error, ErrorKind, Result, Setting};
 use pollster::block_on;
 
-use crate::keys::{Passphrase, SigningKey};
+use crate::keys::{PackingSecret, Passphrase, SigningKey};
 use crate::open::Opener;
-use crate::vault::{Packed, Readers, Role, VaultWriter};
+use crate::vault::{Extension, Handover, Packed, Readers, Role, VaultWriter};
 use crate::{location, profile};
 use inputs::Inputs;
 use serial::Earlier;
 
 pub use config::PackConfig;
+pub use expiry::parse_expiry;
 pub use inputs::LeftOut;
 pub use name::without_version;
 
@@ -31,7 +35,7 @@ pub struct PackContext<'a> {
     pub opener: &'a Opener,
     /// The passphrase, if the front end has it already. A pipe gives it only once.
     pub passphrase: Option<Passphrase>,
-    /// Gets a keystore's password where no file holds it.
+    /// Gets the password of a keystore or key file, or a token's PIN, where no file holds it.
     pub keystore_password: &'a dyn Fn(&Path) -> Result<Passphrase>,
     /// The front end's own files that hold a secret, and so must not be packed.
     pub secret_files: Vec<&'a Path>,
@@ -69,13 +73,16 @@ pub struct PackReport {
     pub members: usize,
     /// Its entries and size.
     pub packed: Packed,
+    /// What the publisher should know about it, a line each.
+    pub notices: Vec<String>,
 }
 
 /// Writes a vault, whole or not at all, blocking on all cores. It replaces no file but an earlier
 /// release.
 pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport> {
     let output = &config.output;
-    let identity = config.identity(context)?;
+    let identity = config.signing().open(output, context.keystore_password)?;
+    let handovers = Handover::read_all(&config.handover)?;
     let passphrase = match (&context.passphrase, &config.passphrase_file) {
         (None, Some(path)) => Some(Passphrase::read(path)?),
         (given, _) => given.clone(),
@@ -89,20 +96,27 @@ pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport
         .iter()
         .map(location::parse)
         .collect::<Result<_>>()?;
-    let mut inputs = block_on(Inputs::open(&opener, &locations, identity.certificate()))?;
+    let own_keys = identity
+        .chain()
+        .iter()
+        .take(1)
+        .chain(handovers.iter().map(Handover::predecessor));
+    let mut inputs = block_on(Inputs::open(&opener, &locations, own_keys))?;
     let readers = config.readers(passphrase, inputs.has_vault())?;
     if locations.is_empty() && config.module_path.is_empty() {
         return Err(usage(output, "has no inputs", "add a JAR or a directory"));
     }
     block_on(lay_out(config, &opener, &mut inputs))?;
     launch::add_runtimes(config, &mut inputs.members)?;
-    let secrets = config
-        .secret_files()
+    let secrets = config.secret_files();
+    let secrets = secrets
+        .iter()
+        .map(AsRef::as_ref)
         .chain(context.secret_files.iter().copied());
     inputs.check_harmless(output, secrets)?;
     inputs.left_out.iter().for_each(context.left_out);
 
-    let writer = writer(config, &inputs, &identity, readers)?;
+    let mut writer = writer(config, &inputs, &*identity, readers, &handovers)?;
     if let Some(class) = writer
         .main_class
         .as_ref()
@@ -119,12 +133,20 @@ pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport
             reason: "it is in none of the inputs; add the JAR that has it",
         });
     }
+    if let Some(url) = &config.timestamp {
+        writer.attachments = signing::timestamp(url, &opener.remote)?;
+    }
+    let notices = [
+        signing::advice(&identity.chain()[0], config.timestamp.is_some()),
+        readers::dropped(inputs.first_vault(), &writer.readers),
+    ];
     let packed = writer.write(output, context.progress)?;
     Ok(PackReport {
         name: writer.name,
         serial: writer.serial,
         members: writer.members.len(),
         packed,
+        notices: notices.into_iter().flatten().collect(),
     })
 }
 
@@ -150,13 +172,23 @@ fn writer<'a>(
     inputs: &Inputs,
     identity: &'a dyn SigningKey,
     readers: Readers,
+    handovers: &[Handover],
 ) -> Result<VaultWriter<'a>> {
+    let replaced = serial::replaced(&config.output)?;
+    let main = config.main.as_deref().map(|name| held_class(name, inputs));
+    let main_member = main.transpose()?.map(|(_, member)| member);
     let first = inputs.members.first();
-    let name = first.map_or("", |member| without_version(&member.root.name));
+    let first = first.map_or("", |member| without_version(&member.root.name));
+    // Clients know a vault by its name, so one that was named after the first input stays so.
+    let has_first_name = replaced
+        .as_ref()
+        .is_some_and(|it| it.header().name == first);
+    let main_member = main_member.filter(|_| !has_first_name);
+    let name = main_member.as_deref().map_or(first, without_version);
     let mut writer = VaultWriter::new(name, Vec::new(), identity, readers);
     writer.members.clone_from(&inputs.members);
     let mut earlier = Earlier {
-        replaced: serial::of_replaced(&config.output)?,
+        replaced: replaced.as_ref().map(|it| it.header().serial),
         input: None,
     };
     if let Some(vault) = inputs.first_vault() {
@@ -171,7 +203,22 @@ fn writer<'a>(
     }
     writer.name = config.name.clone().unwrap_or(writer.name);
     writer.serial = earlier.next(config.serial, writer.serial, &config.output)?;
-    writer.expires = config.expiry()?.or(writer.expires);
+    let expires = config.expires.as_deref().map(parse_expiry);
+    writer.expires = expires.transpose()?.or(writer.expires);
+    let secret = config.packing_secret.as_deref().map(PackingSecret::read);
+    writer.packing_secret = secret.transpose()?;
+    let input = inputs.first_vault().map(|it| it.release().signed_header());
+    let lineage = signing::lineage(
+        &identity.chain()[0],
+        &writer.name,
+        handovers,
+        input.into_iter().chain(&replaced),
+    )?;
+    writer
+        .header_extensions
+        .retain(|it| it.kind != Extension::HANDOVERS);
+    writer.header_extensions.extend(lineage.to_extension());
+    readers::revoke(config, &mut writer)?;
     if let Some(path) = &config.profile {
         writer.profile = profile::read(path)?;
     }
@@ -187,27 +234,27 @@ fn writer<'a>(
         main = class.or(main);
     }
     writer.main_class = match main {
-        Some(name) => Some(held_class(name, inputs)?),
+        Some(name) => Some(held_class(name, inputs)?.0),
         None if config.module.is_some() => None,
         None => inputs.main_class(),
     };
     Ok(writer)
 }
 
-/// The binary name of a class that one of the inputs holds.
-fn held_class(name: &str, inputs: &Inputs) -> Result<String> {
+/// The binary name of a class that one of the inputs holds, and the name of that member.
+fn held_class(name: &str, inputs: &Inputs) -> Result<(String, String)> {
     let class = binary_name(name);
     let code = inputs
         .members
         .iter()
         .filter(|member| matches!(member.placement.role, Role::ClassPath | Role::ModulePath));
     let class_path = ClassPath::new(code.map(|member| member.root.clone()).collect(), u16::MAX);
-    if block_on(class_path.find(&class_file_path(&class), 1))?.is_empty() {
+    let Some(found) = block_on(class_path.find(&class_file_path(&class), 1))?.pop() else {
         let cause = "the main class is in none of the inputs";
         let remedy = "check its name, package included";
         return Err(Error::new(ErrorKind::Usage, class, cause, remedy));
-    }
-    Ok(class)
+    };
+    Ok((class, class_path.roots()[found.root].name.clone()))
 }
 
 fn usage(path: &Path, cause: &str, remedy: &str) -> Error {

@@ -50,8 +50,8 @@ impl Earlier {
     }
 }
 
-/// The serial of the vault at `output`, if there is one that can be read. Any other file is refused.
-pub(super) fn of_replaced(output: &Path) -> Result<Option<u64>> {
+/// The signed header of the vault at `output`, if there is one that can be read. Any other file is refused.
+pub(super) fn replaced(output: &Path) -> Result<Option<SignedHeader>> {
     if !output.exists() {
         return Ok(None);
     }
@@ -66,5 +66,5 @@ pub(super) fn of_replaced(output: &Path) -> Result<Option<u64>> {
         return Err(usage(output, "exists and is not a vault", remedy));
     }
     let signed_header = block_on(SignedHeader::read(&LocalFile::open(output)?));
-    Ok(signed_header.ok().map(|it| it.header().serial))
+    Ok(signed_header.ok())
 }

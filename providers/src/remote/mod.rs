@@ -4,11 +4,12 @@ mod address;
 mod blocks;
 mod cache;
 mod check;
-mod directories;
+pub(crate) mod directories;
 pub(crate) mod failure;
 mod options;
 mod outage;
 mod reading;
+mod retired_keys;
 mod retry;
 mod rollback;
 mod runtimes;
@@ -158,6 +159,23 @@ impl Remote {
         let record = self.context().cache.record(url).ok()??;
         let mut vaults = record.versions().filter_map(|it| it.signed_header(url));
         Some(vaults.any(|vault| vault.header().affects_boot))
+    }
+
+    /// Posts `body` to a web server, and gives an answer of at most `limit` bytes.
+    pub(crate) async fn post(
+        &self,
+        url: &Url,
+        content_type: &'static str,
+        body: Vec<u8>,
+        limit: usize,
+    ) -> Result<Vec<u8>> {
+        self.run(url, async move |context, url| {
+            if context.options.offline {
+                return Err(unreachable(&url, "is not asked while offline"));
+            }
+            context.http.post(&url, content_type, body, limit).await
+        })
+        .await
     }
 
     pub(crate) fn has_transport(&self, url: &Url) -> Result<()> {

@@ -14,12 +14,14 @@ use serde::{Deserialize, Serialize};
 use super::RemoteOptions;
 use super::address::{file_key, place_key};
 use super::directories::{create_private_folder, default_state_dir, no_default_directory};
+use super::retired_keys::RetiredKeys;
 use crate::atomic::{Access, AtomicFile};
 use crate::vault::{Release, lower_serial, rollback_cause};
 
 /// One file for each URL without its query, and in it one entry for each vault name and signer.
 pub struct RollbackStore {
     folder: Option<PathBuf>,
+    pub retired_keys: RetiredKeys,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,6 +32,9 @@ struct Seen {
     digest: [u8; 32],
     #[serde(with = "hex")]
     certificate: Vec<u8>,
+    /// The certificates of the keys that handed over to it, in hexadecimal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    predecessors: Vec<String>,
     /// The [`file_key`]s of the URLs that served this name.
     files: Vec<String>,
 }
@@ -37,18 +42,39 @@ struct Seen {
 impl Seen {
     fn of(series: &Url, release: &Release) -> Self {
         let signed_header = release.signed_header();
+        let handovers = release.lineage().handovers().iter();
         Self {
             name: signed_header.header().name.clone(),
             serial: signed_header.header().serial,
             digest: signed_header.digest(),
             certificate: release.signer().certificate().der().to_vec(),
+            predecessors: Vec::from_iter(handovers.map(|it| hex::encode(it.predecessor().der()))),
             files: vec![file_key(series)],
         }
     }
 
     /// Otherwise a stolen key's highest serial would lock out the key that replaces it.
     fn is_still_trusted(&self, trust: &Trust) -> bool {
-        Certificate::from_der(&self.certificate).is_ok_and(|leaf| trust.knows(&leaf, &self.name))
+        let mut keys = self.signer().into_iter().chain(self.predecessors());
+        keys.any(|leaf| trust.knows(&leaf, &self.name))
+    }
+
+    fn signer(&self) -> Option<Certificate> {
+        Certificate::from_der(&self.certificate).ok()
+    }
+
+    fn predecessors(&self) -> impl Iterator<Item = Certificate> {
+        let parse = |der: &String| Certificate::from_der(&hex::decode(der).ok()?).ok();
+        self.predecessors.iter().filter_map(parse)
+    }
+
+    /// The serials of a key that has handed over do not count, since a thief may have set them.
+    fn is_succeeded_by(&self, next: &Self) -> bool {
+        let is_signer = |old: Certificate| {
+            self.signer()
+                .is_some_and(|it| it.public_key() == old.public_key())
+        };
+        next.predecessors().any(is_signer)
     }
 
     /// Why `next` may not follow this release.
@@ -62,6 +88,8 @@ impl Seen {
                     next.name
                 )
             })
+        } else if self.is_succeeded_by(next) {
+            None
         } else {
             rollback_cause((*serial, self.digest), (next.serial, next.digest))
         }
@@ -97,6 +125,7 @@ impl RollbackStore {
     pub fn new(options: &RemoteOptions) -> Self {
         let state = options.state_dir.clone().or_else(default_state_dir);
         Self {
+            retired_keys: RetiredKeys::new(state.as_deref()),
             folder: state.map(|state| state.join("releases")),
         }
     }
@@ -107,6 +136,7 @@ impl RollbackStore {
 
     /// Refuses a release that may not follow those seen.
     pub fn check(&self, series: &Url, release: &Release, trust: &Trust) -> Result<()> {
+        self.retired_keys.check(release)?;
         let next = Seen::of(series, release);
         self.read_unless(series, trust, |seen| seen.conflict(&next))
             .map(drop)
@@ -126,6 +156,12 @@ impl RollbackStore {
     /// Checks a release again and records it, waiting for the disk. After an error the release
     /// must not be used, since nothing would then stop a server from going back on it.
     pub fn record(&self, series: &Url, release: &Release, trust: &Trust) -> Result<()> {
+        self.retired_keys.check(release)?;
+        self.record_serial(series, release, trust)?;
+        self.retired_keys.record(release)
+    }
+
+    fn record_serial(&self, series: &Url, release: &Release, trust: &Trust) -> Result<()> {
         let next = Seen::of(series, release);
         let saved = || self.read_unless(series, trust, |seen| seen.conflict(&next));
         let mut all = saved()?;

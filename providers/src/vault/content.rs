@@ -10,10 +10,9 @@ use zeroize::Zeroizing;
 use super::chunk_cache::ChunkCache;
 use super::cipher::SealingKey;
 use super::index::Listing;
-use super::unlock::unlock;
 use super::wire::{self, Malformed, Parsed};
-use super::{Block, BlockStore, Extension, Header, SignedHeader};
-use crate::keys::{Keyring, Secret};
+use super::{Block, BlockStore, Extension, Header, IndexKey, SignedHeader};
+use crate::keys::Secret;
 
 /// The plaintext of all chunks, decoded on demand.
 pub(super) struct Content {
@@ -30,14 +29,10 @@ impl Content {
     pub(super) async fn open(
         signed_header: &SignedHeader,
         store: Arc<dyn BlockStore>,
-        keyring: &Keyring,
+        key: Option<IndexKey>,
     ) -> Result<Self> {
         let (header, location) = (signed_header.header(), signed_header.location());
-        let key = if header.is_encrypted() {
-            Some(unlock(signed_header, keyring).await?.sealing_key())
-        } else {
-            None
-        };
+        let key = key.map(|key| key.sealing_key());
         let index =
             Zeroizing::new(unseal(&*store, &header.blocks[0], key.as_ref(), location).await?);
         let (keys, listing) =

@@ -19,6 +19,11 @@ pub struct Extension {
 }
 
 impl Extension {
+    /// The kind, in the header, of the hand-overs that lead to the signer.
+    pub const HANDOVERS: u32 = 1;
+    /// The kind, in the header, of the customers whose licences do not open the release.
+    pub const REVOKED_CUSTOMERS: u32 = 2;
+
     pub(super) fn parse_all(input: &mut &[u8]) -> Parsed<Vec<Self>> {
         let mut all = Vec::<Self>::new();
         for _ in 0..wire::count(input, MAX_EXTENSIONS, "extensions")? {
@@ -70,8 +75,6 @@ pub struct Attachment {
 impl Attachment {
     /// The kind of an RFC 3161 token over the signature.
     pub const TIMESTAMP: u32 = 1;
-    /// The kind of a statement in which one signing key hands over to another.
-    pub const HANDOVER: u32 = 2;
 
     pub(super) fn parse_all(input: &mut &[u8]) -> Parsed<Vec<Self>> {
         (0..wire::count(input, MAX_EXTENSIONS, "attachments")?)

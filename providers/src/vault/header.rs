@@ -2,12 +2,13 @@
 
 use bytes::{Buf, BufMut};
 use classvault::limits::vault::{
-    MAX_CHAIN_CERTIFICATES, MAX_CHUNK_BYTES, MAX_CHUNKS, MAX_HEADER_BYTES, MAX_INDEX_BYTES,
-    MAX_NAME_BYTES, MAX_READER_SLOTS, MAX_SIGNATURE_SECTION_BYTES,
+    MAX_CHUNK_BYTES, MAX_CHUNKS, MAX_HEADER_BYTES, MAX_INDEX_BYTES, MAX_NAME_BYTES,
+    MAX_READER_SLOTS, MAX_SIGNATURE_SECTION_BYTES,
 };
 use classvault::security::Certificate;
 use jiff::Timestamp;
 
+use super::statement::{parse_chain, write_chain};
 use super::wire::{self, Malformed, Parsed};
 use super::{Block, Extension, OptionalChunks, Slot};
 
@@ -117,6 +118,12 @@ impl Header {
         needs
     }
 
+    /// The body of its extension of this kind.
+    pub fn extension(&self, kind: u32) -> Option<&[u8]> {
+        let found = self.extensions.iter().find(|it| it.kind == kind);
+        found.map(|it| &it.body[..])
+    }
+
     /// Whether a key is needed to read the vault.
     pub fn is_encrypted(&self) -> bool {
         !self.slots.is_empty()
@@ -135,13 +142,7 @@ impl Header {
                     .map_err(|_| Malformed::Invalid("its expiry is out of range"))?,
             ),
         };
-        let chain = (0..wire::count(input, MAX_CHAIN_CERTIFICATES, "certificates")?)
-            .map(|_| {
-                Certificate::from_der(wire::bytes(input)?)
-                    .map_err(|_| Malformed::Invalid("a certificate is malformed"))
-            })
-            .collect::<Parsed<Vec<_>>>()?;
-        wire::ensure(!chain.is_empty(), "it has no certificate")?;
+        let chain = parse_chain(input)?;
         let slots = (0..wire::count(input, MAX_READER_SLOTS, "readers")?)
             .map(|_| Slot::parse(input, format))
             .collect::<Parsed<Vec<_>>>()?;
@@ -201,10 +202,7 @@ impl Header {
         wire::put_bytes(&mut header, &self.name);
         header.put_u64(self.serial);
         header.put_i64(self.expires.map_or(0, Timestamp::as_second));
-        wire::put_count(&mut header, self.chain.len());
-        for certificate in &self.chain {
-            wire::put_bytes(&mut header, certificate.der());
-        }
+        write_chain(&self.chain, &mut header);
         wire::put_count(&mut header, self.slots.len());
         for slot in &self.slots {
             slot.write(&mut header);

@@ -8,9 +8,12 @@ use classvault::{Result, Root};
 use super::chunk_cache::BUSY_BYTES;
 use super::content::Content;
 use super::index::Listing;
+use super::license::keys_for;
 use super::member::Member;
+use super::unlock::unlock;
 use super::{
-    BlockStore, Extension, FileStore, Launch, Platform, Release, Role, SignedHeader, VaultMember,
+    BlockStore, Extension, FileStore, Launch, License, Platform, Release, Role, SignedHeader,
+    VaultMember,
 };
 use crate::keys::Keyring;
 use crate::transport::ReadAt;
@@ -25,6 +28,7 @@ pub struct Vault {
     content: Arc<Content>,
     members: Arc<[VaultMember]>,
     roots: Vec<Root>,
+    license: Option<Arc<License>>,
 }
 
 /// What a vault's index says, for showing to people.
@@ -34,6 +38,18 @@ pub struct Contents {
     pub main_class: Option<String>,
     /// Each member's name and entries.
     pub members: Vec<(String, Vec<classvault::Entry>)>,
+}
+
+impl Contents {
+    fn of(listing: &Listing) -> Self {
+        let members = listing.members.iter();
+        Self {
+            main_class: listing.main_class.clone(),
+            members: members
+                .map(|it| (it.name.clone(), it.describe_all()))
+                .collect(),
+        }
+    }
 }
 
 impl Vault {
@@ -49,7 +65,13 @@ impl Vault {
         store: Arc<dyn BlockStore>,
         keys: &Keyring,
     ) -> Result<Self> {
-        let content = Arc::new(Content::open(release.signed_header(), store, keys).await?);
+        let (key, license) = if release.header().is_encrypted() {
+            let (key, license) = keys_for(&release, keys).await?;
+            (Some(key), license)
+        } else {
+            (None, None)
+        };
+        let content = Arc::new(Content::open(release.signed_header(), store, key).await?);
         content
             .listing
             .check_reach(release.grant(), &content.location)?;
@@ -79,10 +101,13 @@ impl Vault {
                 })
             })
             .collect::<Result<_>>()?;
-        let roots = in_role(&members, Role::ClassPath)
-            .map(|it| it.root.clone())
-            .collect();
+        let mut roots =
+            Vec::from_iter(in_role(&members, Role::ClassPath).map(|it| it.root.clone()));
+        if let (Some(license), Some(first)) = (&license, roots.first_mut()) {
+            first.source = license.shown_in(first.source.clone());
+        }
         Ok(Self {
+            license: license.map(Arc::new),
             members,
             release: Arc::new(release),
             content,
@@ -98,19 +123,24 @@ impl Vault {
         keys: &Keyring,
     ) -> Result<Contents> {
         signed_header.signer()?;
-        let keys = &keys.without_asking();
-        let Listing {
-            main_class,
-            members,
-            ..
-        } = Content::open(signed_header, store, keys).await?.listing;
-        let members = members
-            .into_iter()
-            .map(|member| (member.describe_all(), member.name));
-        Ok(Contents {
-            main_class,
-            members: members.map(|(entries, name)| (name, entries)).collect(),
-        })
+        let key = if signed_header.header().is_encrypted() {
+            Some(unlock(signed_header, &keys.without_asking()).await?)
+        } else {
+            None
+        };
+        Ok(Contents::of(
+            &Content::open(signed_header, store, key).await?.listing,
+        ))
+    }
+
+    /// What its index says.
+    pub fn contents(&self) -> Contents {
+        Contents::of(&self.content.listing)
+    }
+
+    /// The licence that opened it, if one did.
+    pub fn license(&self) -> Option<&License> {
+        self.license.as_deref()
     }
 
     /// The verified release.

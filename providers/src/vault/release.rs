@@ -10,7 +10,10 @@ use sha2::{Digest, Sha256};
 
 use super::header::{Format, Prologue};
 use super::signature::{SignatureSection, signed_message};
-use super::{Attachment, Block, BlockStore, Extension, Header, Need, PROLOGUE_BYTES, Platform};
+use super::{
+    Attachment, Block, BlockStore, Extension, Handover, Header, Lineage, Need, PROLOGUE_BYTES,
+    Platform,
+};
 use crate::transport::ReadAt;
 
 /// The prologue, header and signature: parsed, but not verified.
@@ -111,12 +114,23 @@ impl SignedHeader {
         Ok(self.attestor()?.signers()[0].clone())
     }
 
+    /// The hand-overs that lead to its signer, with their signatures checked.
+    pub fn lineage(&self) -> Result<Lineage> {
+        Lineage::of(&self.header).map_err(|malformed| malformed.in_vault(&self.location))
+    }
+
     fn attestor(&self) -> Result<Attestor> {
-        Attestor::verify(
-            self.header.chain.clone(),
-            &signed_message(&self.bytes[..self.signed_len], self.header.format),
-            self.signature(),
-        )
+        let (chain, format) = (self.header.chain.clone(), self.header.format);
+        let message = signed_message(&self.bytes[..self.signed_len], format);
+        let token = self
+            .attachments()
+            .iter()
+            .find(|it| it.kind == Attachment::TIMESTAMP);
+        let token = token.map(|it| &it.body[..]);
+        match format {
+            Format::One => Attestor::verify_format_1(chain, &message, self.signature()),
+            Format::Two => Attestor::verify_stamped(chain, &message, self.signature(), token),
+        }
         .ok_or_else(|| {
             Error::new(
                 ErrorKind::BadSignature,
@@ -147,8 +161,11 @@ impl SignedHeader {
         }
         let attestor = self.attestor()?;
         let vault = Some((self.header.name.as_str(), self.header.serial));
-        let grant = trust.admit(
+        let lineage = self.lineage()?;
+        let (grant, admitting_handovers) = lineage.admit(
             &attestor.signers()[0],
+            &self.header,
+            trust,
             TrustRequest {
                 location: &self.location,
                 vault,
@@ -159,6 +176,8 @@ impl SignedHeader {
             signed_header: self,
             attestor,
             grant,
+            lineage,
+            admitting_handovers,
         })
     }
 }
@@ -181,6 +200,8 @@ pub struct Release {
     signed_header: SignedHeader,
     attestor: Attestor,
     grant: Grant,
+    lineage: Lineage,
+    admitting_handovers: usize,
 }
 
 impl Release {
@@ -201,6 +222,16 @@ impl Release {
 
     pub(super) fn attestor(&self) -> &Attestor {
         &self.attestor
+    }
+
+    /// The hand-overs that lead to the signer.
+    pub fn lineage(&self) -> &Lineage {
+        &self.lineage
+    }
+
+    /// Those of them through which the signer is trusted.
+    pub fn admitting_handovers(&self) -> &[Handover] {
+        &self.lineage.handovers()[..self.admitting_handovers]
     }
 
     /// What the trust rules allow this release.

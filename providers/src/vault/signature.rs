@@ -79,14 +79,7 @@ impl SignatureSection {
         length: usize,
     ) -> Result<Vec<u8>> {
         let failure = |cause, remedy| Error::new(ErrorKind::Usage, &key.chain()[0], cause, remedy);
-        let message = signed_message(signed, Format::Two);
-        let signature = key.sign(&message)?;
-        if Signer::verify(key.chain().to_vec(), &message, &signature).is_none() {
-            return Err(failure(
-                "does not match the signature that the key gave",
-                "give the key and the certificate that were made together",
-            ));
-        }
+        let signature = sign_checked(key, &signed_message(signed, Format::Two))?;
         let mut section = Vec::new();
         wire::put_bytes(&mut section, &signature);
         Attachment::write_all(&(attachments.make)(&signature)?, &mut section);
@@ -101,6 +94,30 @@ impl SignatureSection {
             .map_err(|malformed| malformed.explain(&key.chain()[0], "attach fewer"))?;
         Ok(section)
     }
+}
+
+/// A signature that readers will accept, whatever the key's token or command did.
+pub(super) fn sign_checked(key: &dyn SigningKey, message: &[u8]) -> Result<Vec<u8>> {
+    let scheme = match key.chain().first().and_then(KeyAlgorithm::of) {
+        Some(KeyAlgorithm::Ed25519) => "Ed25519",
+        Some(KeyAlgorithm::P256) => "ECDSA and SHA-256",
+        Some(KeyAlgorithm::P384) => "ECDSA and SHA-384",
+        Some(KeyAlgorithm::P521) => "ECDSA and SHA-512",
+        Some(KeyAlgorithm::Rsa) => "RSA PKCS#1 v1.5 and SHA-256",
+        None => return Err(unusable_algorithm("the signer's certificate")),
+    };
+    let signature = key.sign(message)?;
+    if Signer::verify(key.chain().to_vec(), message, &signature).is_some() {
+        return Ok(signature);
+    }
+    Err(Error::new(
+        ErrorKind::Usage,
+        &key.chain()[0],
+        "does not match the signature that the key gave",
+        format_args!(
+            "check that it is this certificate's key, and that it signs with {scheme}, in binary"
+        ),
+    ))
 }
 
 /// What the signer's key signs, given the prologue and header.

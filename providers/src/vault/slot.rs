@@ -5,11 +5,11 @@ use std::fmt;
 use bytes::{Buf, BufMut};
 use classvault::security::Certificate;
 use classvault::{Bytes, Error, ErrorKind, Result};
-use sha2::{Digest, Sha256};
 
 use super::PassphraseSlot;
 use super::cipher::{IndexKey, TAG_BYTES};
 use super::header::Format;
+use super::statement::key_digest;
 use super::wire::{self, Malformed, Parsed};
 use crate::keys::{Curve, Passphrase, ReaderId, ReaderPublicKey};
 
@@ -159,9 +159,5 @@ impl KeySlot {
 
 /// Ties a slot to its signer, so that a vault that somebody else signs anew opens for nobody.
 pub(super) fn binding(signer: &Certificate) -> Vec<u8> {
-    [
-        b"classvault/1 slot\0",
-        &Sha256::digest(signer.public_key())[..],
-    ]
-    .concat()
+    [&b"classvault/1 slot\0"[..], &key_digest(signer)].concat()
 }

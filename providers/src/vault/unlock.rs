@@ -11,21 +11,34 @@ use crate::keys::Keyring;
 #[derive(Debug)]
 pub struct KeyRequest<'a> {
     signed_header: &'a SignedHeader,
+    slots: &'a [Slot],
     binding: Vec<u8>,
 }
 
-impl KeyRequest<'_> {
+impl<'a> KeyRequest<'a> {
+    pub(super) fn new(
+        signed_header: &'a SignedHeader,
+        slots: &'a [Slot],
+        binding: Vec<u8>,
+    ) -> Self {
+        Self {
+            signed_header,
+            slots,
+            binding,
+        }
+    }
+
     /// The vault's location, name, signer and all else that is public.
     pub fn signed_header(&self) -> &SignedHeader {
         self.signed_header
     }
 
-    /// The slots, of which one must be opened.
+    /// The slots, of which one must be opened: the vault's, or that of a licence for it.
     pub fn slots(&self) -> &[Slot] {
-        &self.signed_header.header().slots
+        self.slots
     }
 
-    /// What ties the slots to the vault's signer. It is HPKE's `info`.
+    /// What ties the slots to their signer. It is HPKE's `info`.
     pub fn binding(&self) -> &[u8] {
         &self.binding
     }
@@ -45,8 +58,6 @@ impl KeyRequest<'_> {
     }
 
     fn missing_secret(&self, keyring: &Keyring) -> Error {
-        let given = keyring.providers().flat_map(|it| it.reader_ids());
-        let given = Vec::from_iter(given.map(|id| id.to_string()));
         let is_unknown = |slot: &Slot| matches!(slot, Slot::Unknown { .. });
         if self.slots().iter().any(Slot::is_for_passphrase) {
             let refusal = self.refusal("is encrypted with a passphrase", "give it");
@@ -54,34 +65,47 @@ impl KeyRequest<'_> {
         } else if self.slots().iter().all(is_unknown) {
             let cause = "is encrypted for kinds of key that this classvault does not know";
             self.refusal(cause, "upgrade classvault")
-        } else if given.is_empty() {
-            let refusal = self.refusal("is encrypted", "give a reader key");
-            refusal.with_setting(Setting::Key)
-        } else {
+        } else if let Some(given) = keyring.reader_names() {
             self.refusal(
-                &format!("was not packed for the reader key {}", given.join(" or ")),
-                "give one of its readers' keys, or ask the publisher whether this key still has access",
-            )
+                &format!("was not packed for the reader key {given}"),
+                "give its licence or one of its readers' keys, or ask the publisher whether this key still has access",
+            ).with_setting(Setting::License)
+        } else {
+            let refusal = self.refusal(
+                "is encrypted",
+                "give a reader key, and its licence if it has one",
+            );
+            refusal
+                .with_setting(Setting::Key)
+                .with_setting(Setting::License)
         }
+    }
+
+    /// The first key that a provider has and `accept` takes. One that fails does not hold up the others.
+    pub(super) async fn ask<T>(
+        &self,
+        keyring: &Keyring,
+        accept: impl Fn(IndexKey) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let mut first_failure = None;
+        for provider in Vec::from_iter(keyring.providers()) {
+            let failure = match provider.open_slot(self).await.map(|key| key.map(&accept)) {
+                Ok(Some(Some(accepted))) => return Ok(Some(accepted)),
+                Ok(Some(None)) => self.foreign_slot(),
+                Ok(None) => continue,
+                Err(error) => error,
+            };
+            first_failure.get_or_insert(failure);
+        }
+        first_failure.map_or(Ok(None), Err)
     }
 }
 
-/// The key from the first provider that has it. One that fails does not hold up the others.
+/// The index key of an encrypted vault.
 pub(super) async fn unlock(signed_header: &SignedHeader, keyring: &Keyring) -> Result<IndexKey> {
     let header = signed_header.header();
-    let request = KeyRequest {
-        signed_header,
-        binding: binding(&header.chain[0]),
-    };
-    let mut first_failure = None;
-    for provider in Vec::from_iter(keyring.providers()) {
-        let failure = match provider.open_slot(&request).await {
-            Ok(Some(key)) if key.commitment() == header.commitment => return Ok(key),
-            Ok(Some(_)) => request.foreign_slot(),
-            Ok(None) => continue,
-            Err(error) => error,
-        };
-        first_failure.get_or_insert(failure);
-    }
-    Err(first_failure.unwrap_or_else(|| request.missing_secret(keyring)))
+    let request = KeyRequest::new(signed_header, &header.slots, binding(&header.chain[0]));
+    let is_committed = |key: IndexKey| (key.commitment() == header.commitment).then_some(key);
+    let key = request.ask(keyring, is_committed).await?;
+    key.ok_or_else(|| request.missing_secret(keyring))
 }

@@ -23,6 +23,17 @@ impl From<TryGetError> for Malformed {
     }
 }
 
+impl std::fmt::Display for Malformed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Invalid(why) => f.write_str(why),
+            Self::OverLimit { what, found, limit } => {
+                write!(f, "has {found} {what}, and the limit is {limit}")
+            }
+        }
+    }
+}
+
 impl Malformed {
     /// The error for a reader of the vault at `location`.
     pub(super) fn in_vault(self, location: &Url) -> Error {
@@ -37,12 +48,7 @@ impl Malformed {
                 format_args!("is not a valid vault: {why}"),
                 remedy,
             ),
-            Self::OverLimit { what, found, limit } => Error::new(
-                ErrorKind::OverLimit,
-                origin,
-                format_args!("has {found} {what}, and the limit is {limit}"),
-                remedy,
-            ),
+            Self::OverLimit { .. } => Error::new(ErrorKind::OverLimit, origin, self, remedy),
         }
     }
 }

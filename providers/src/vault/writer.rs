@@ -198,8 +198,9 @@ impl<'a> VaultWriter<'a> {
                     ErrorKind::Usage,
                     &self.identity.chain()[0],
                     cause,
-                    "give one",
+                    "give one, which keygen makes, and keep it for all releases",
                 )
+                .with_setting(Setting::PackingSecret)
             })?,
         };
         Ok((

@@ -13,7 +13,7 @@ pub const SEQUENCE: u8 = 0x30;
 pub const SET: u8 = 0x31;
 /// The constructed, context-specific tag `[0]`. Later ones count up from it.
 pub const CONTEXT: u8 = 0xa0;
-const CONSTRUCTED: u8 = 0x20;
+pub const CONSTRUCTED: u8 = 0x20;
 const INDEFINITE_LENGTH: u8 = 0x80;
 
 /// One value. Every method gives `None` for a value of another shape.

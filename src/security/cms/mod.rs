@@ -1,6 +1,6 @@
 //! A JAR's signature block: CMS `SignedData` (RFC 5652), judged as `sun.security.pkcs` judges it.
 
-mod asn1;
+pub(super) mod asn1;
 mod scheme;
 mod signer_info;
 mod timestamp;

@@ -8,6 +8,7 @@ pub mod manual;
 pub mod maven;
 mod process;
 mod sandbox;
+pub mod token;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

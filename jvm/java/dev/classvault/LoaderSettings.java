@@ -93,6 +93,36 @@ public abstract class LoaderSettings<B extends LoaderSettings<B>> {
     }
 
     /**
+     * Adds a P-256 reader key that stays in a token.
+     *
+     * @param uri its {@code pkcs11:} URI, with {@code module-path} and {@code pin-source}
+     * @return this builder
+     */
+    public B keyInToken(String uri) {
+        return append("key", uri);
+    }
+
+    /**
+     * Sets a command that prints reader keys. It runs when a trusted vault first needs one.
+     *
+     * @param command a line for the shell
+     * @return this builder
+     */
+    public B keyCommand(String command) {
+        return set("key-command", command);
+    }
+
+    /**
+     * Adds a licence, which one of the reader keys opens.
+     *
+     * @param file what {@code classvault license} wrote
+     * @return this builder
+     */
+    public B license(Path file) {
+        return append("license", file);
+    }
+
+    /**
      * Sets the passphrase to try on encrypted vaults.
      *
      * @param file a file that holds it

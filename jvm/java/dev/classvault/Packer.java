@@ -74,7 +74,8 @@ public final class Packer {
     }
 
     /**
-     * Sets who is told of each {@code Class-Path} item that is left out, in place of standard error.
+     * Sets who is told, in place of standard error, of such things as an expired certificate or a
+     * {@code Class-Path} item that is left out.
      *
      * @param listener gets one line for each
      * @return this packer
@@ -87,7 +88,7 @@ public final class Packer {
     /**
      * Signs with a key file.
      *
-     * @param key the signing key, as PKCS#8 PEM
+     * @param key the signing key, as PEM or DER
      * @param certificate its certificate, followed by its issuers
      * @return this packer
      */
@@ -100,8 +101,8 @@ public final class Packer {
     /**
      * Signs with a key from a keystore.
      *
-     * @param keystore a PKCS#12 keystore
-     * @param passwordFile a file that holds its password
+     * @param keystore a PKCS#12 or JKS keystore
+     * @param passwordFile a file that holds its password, or null if it has none
      * @param alias which key signs, or null if it has only one
      * @return this packer
      */
@@ -113,9 +114,90 @@ public final class Packer {
     }
 
     /**
+     * Signs with a key that stays in a PKCS#11 token.
+     *
+     * @param uri its {@code pkcs11:} URI, with {@code module-path}
+     * @param certificate its certificate and issuers, or null for the token's copy
+     * @return this packer
+     */
+    public Packer signWithToken(String uri, Path certificate) {
+        pack.put("sign-key", uri);
+        pack.put("sign-cert", certificate);
+        return this;
+    }
+
+    /**
+     * Signs through a command, such as the client of a key service.
+     *
+     * @param command a line for the shell that signs its input as {@code openssl dgst -sign} does
+     * @param certificate the key's certificate, followed by its issuers
+     * @return this packer
+     */
+    public Packer signWithCommand(String command, Path certificate) {
+        pack.put("sign-command", command);
+        pack.put("sign-cert", certificate);
+        return this;
+    }
+
+    /**
+     * Sets the password of an encrypted key file, or a token's PIN.
+     *
+     * @param file a file that holds it
+     * @return this packer
+     */
+    public Packer keystorePasswordFile(Path file) {
+        pack.put("keystore-password-file", file);
+        return this;
+    }
+
+    /**
+     * Sets what keeps unchanged chunks the same. A key in a token or behind a command needs it.
+     *
+     * @param file a {@code packing.secret} from {@code classvault keygen}
+     * @return this packer
+     */
+    public Packer packingSecret(Path file) {
+        pack.put("packing-secret", file);
+        return this;
+    }
+
+    /**
+     * Has the signature timestamped, so that it outlives its certificate.
+     *
+     * @param authority the URL of an RFC 3161 timestamp authority
+     * @return this packer
+     */
+    public Packer timestamp(URI authority) {
+        pack.put("timestamp", authority.toString());
+        return this;
+    }
+
+    /**
+     * Adds hand-overs that lead to the signing key.
+     *
+     * @param file what {@code classvault handover} wrote
+     * @return this packer
+     */
+    public Packer handover(Path file) {
+        pack.add("handover", file);
+        return this;
+    }
+
+    /**
+     * Keeps customers' licences from opening this release.
+     *
+     * @param publicKey a file or folder with their public keys
+     * @return this packer
+     */
+    public Packer revoke(Path publicKey) {
+        pack.add("revoke", publicKey);
+        return this;
+    }
+
+    /**
      * Encrypts for more readers.
      *
-     * @param publicKey a file with the public key of one reader, or of several
+     * @param publicKey a file with the public keys of readers, or a folder of {@code .pub} files
      * @return this packer
      */
     public Packer reader(Path publicKey) {
@@ -262,6 +344,17 @@ public final class Packer {
      */
     public Packer expires(Instant instant) {
         pack.put("expires", instant.toString());
+        return this;
+    }
+
+    /**
+     * Sets when clients stop accepting the vault, as {@code classvault pack --expires} does.
+     *
+     * @param when a date, a time with its offset, or a time from now such as {@code 30d}
+     * @return this packer
+     */
+    public Packer expires(String when) {
+        pack.put("expires", when);
         return this;
     }
 

@@ -64,6 +64,10 @@ impl Cached {
     /// An origin that is behind may also have an expired release, or one by a retired signer.
     pub fn refuse_older(&self, served: &SignedHeader) -> Result<()> {
         let whole = self.whole().and_then(|it| it.payload.release());
+        let whole = whole.filter(|held| {
+            let lineage = served.lineage();
+            !lineage.is_ok_and(|it| it.has_predecessor(held.signer().certificate()))
+        });
         match whole.map(|it| (it.header(), served.header())) {
             Some((held, sent)) if sent.name == held.name && sent.serial < held.serial => {
                 served.signer()?;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use classvault::limits::network::MAX_REDIRECTS;
 use classvault::{Error, ErrorKind, Result, Setting, Url};
 use parking_lot::Mutex;
-use reqwest::header::{ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, LOCATION};
+use reqwest::header::{ACCEPT_ENCODING, AUTHORIZATION, CONTENT_TYPE, HeaderMap, LOCATION};
 use reqwest::{Response, redirect};
 use rustls::ClientConfig;
 
@@ -80,6 +80,17 @@ impl Client {
         }
         let cause = format_args!("redirects more than {MAX_REDIRECTS} times");
         Err(unusable(url, cause, "check the URL and the credentials"))
+    }
+
+    /// Follows no redirect.
+    pub async fn post(&self, url: &Url, content_type: &str, body: Vec<u8>) -> Result<Response> {
+        let client = self.pool(url.scheme() == "https" || proxy_speaks_tls(), false)?;
+        let mut post = client.post(url.clone()).header(CONTENT_TYPE, content_type);
+        if let Some(credentials) = self.options.credentials.header_for(url) {
+            post = post.header(AUTHORIZATION, credentials.clone());
+        }
+        let sent = post.body(body).timeout(self.options.stall_timeout).send();
+        sent.await.map_err(|error| from_connection(url, error))
     }
 
     /// Loads the system's roots now if the working directory decides which they are.

@@ -17,6 +17,7 @@ pub use credentials::Credentials;
 
 use super::{Reply, Request, Transport};
 use crate::remote::RemoteOptions;
+use crate::remote::failure::unusable;
 use client::Client;
 
 /// Whether a location is on a web server.
@@ -57,6 +58,30 @@ impl HttpTransport {
         // Nobody agrees on what a compressed part means, so the whole file has to do.
         headers.remove(RANGE);
         self.0.get(request, &headers, signature).await
+    }
+
+    /// Posts `body`, and gives an answer of at most `limit` bytes.
+    pub(crate) async fn post(
+        &self,
+        url: &Url,
+        content_type: &str,
+        body: Vec<u8>,
+        limit: usize,
+    ) -> Result<Vec<u8>> {
+        let mut response = self.0.post(url, content_type, body).await?;
+        let refuse = |cause: String| Err(unusable(url, cause, "check the URL, or try again later"));
+        if !response.status().is_success() {
+            return refuse(format!("answered with HTTP {}", response.status()));
+        }
+        let mut answer = Vec::new();
+        let failed = |error| failure::from_connection(url, error);
+        while let Some(piece) = response.chunk().await.map_err(failed)? {
+            answer.extend(piece);
+            if answer.len() > limit {
+                return refuse(format!("answered with more than {limit} bytes"));
+            }
+        }
+        Ok(answer)
     }
 
     /// Reads the response to `request`, whose URL the errors name.

@@ -72,6 +72,7 @@ public final class Driver {
         values("trust").forEach(file -> builder.trust(Paths.get(file)));
         values("key").forEach(file -> builder.key(Paths.get(file)));
         values("passphrase").forEach(file -> builder.passphraseFile(Paths.get(file)));
+        values("config").forEach(file -> builder.config(Paths.get(file)));
         values("unsigned").forEach(any -> builder.allowUnsigned());
         values("delegation").forEach(name -> builder.delegation(Delegation.valueOf(name)));
         values("parent").forEach(any -> builder.parent(null));

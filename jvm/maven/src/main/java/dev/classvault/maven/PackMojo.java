@@ -3,12 +3,8 @@ package dev.classvault.maven;
 import dev.classvault.Packer;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeParseException;
 import java.util.Collections;
 import java.util.List;
 import javax.inject.Inject;
@@ -46,19 +42,39 @@ public final class PackMojo extends AbstractMojo {
     @Parameter(defaultValue = "${project.artifactId}")
     private String name;
 
-    /** The signing key, as PKCS#8 PEM. */
+    /** The signing key's file, or a {@code pkcs11:} URI. */
     @Parameter(property = "classvault.signKey")
-    private File signKey;
+    private String signKey;
+
+    /** A shell command that signs, in place of a key. */
+    @Parameter(property = "classvault.signCommand")
+    private String signCommand;
+
+    /** The packing secret, which a key in a token or behind a command needs. */
+    @Parameter(property = "classvault.packingSecret")
+    private File packingSecret;
+
+    /** The URL of an RFC 3161 timestamp authority. */
+    @Parameter(property = "classvault.timestamp")
+    private URI timestamp;
+
+    /** The hand-overs that lead to the signing key. */
+    @Parameter(property = "classvault.handovers")
+    private List<File> handovers = Collections.emptyList();
+
+    /** The public keys of customers whose licences do not open this release. */
+    @Parameter(property = "classvault.revoked")
+    private List<File> revoked = Collections.emptyList();
 
     /** The signing key's certificate, followed by its issuers. */
     @Parameter(property = "classvault.signCert")
     private File signCert;
 
-    /** A PKCS#12 keystore with the signing key, in place of the two above. */
+    /** A PKCS#12 or JKS keystore with the signing key and its certificate. */
     @Parameter(property = "classvault.keystore")
     private File keystore;
 
-    /** A file with the keystore's password. */
+    /** A file with the password of the keystore or key file, or the token's PIN. */
     @Parameter(property = "classvault.keystorePasswordFile")
     private File keystorePasswordFile;
 
@@ -127,7 +143,7 @@ public final class PackMojo extends AbstractMojo {
     @Parameter(property = "classvault.serial")
     private Long serial;
 
-    /** When clients stop accepting the vault, as in 2031-12-31 or 2031-12-31T18:00+01:00. */
+    /** When clients stop accepting the vault, as in 2031-12-31, 2031-12-31T18:00+01:00 or 30d. */
     @Parameter(property = "classvault.expires")
     private String expires;
 
@@ -185,12 +201,9 @@ public final class PackMojo extends AbstractMojo {
         }
         try {
             if (expires != null) {
-                packer.expires(expiry());
+                packer.expires(expires);
             }
             packer.writeTo(output.toPath());
-        } catch (DateTimeParseException e) {
-            throw new MojoFailureException(
-                    "expires: write it as in 2031-12-31 or 2031-12-31T18:00+01:00", e);
         } catch (IOException | SecurityException | IllegalArgumentException e) {
             throw new MojoFailureException(e.getMessage(), e);
         }
@@ -200,12 +213,6 @@ public final class PackMojo extends AbstractMojo {
 
     private boolean isSecret() {
         return !noEncrypt && !publishPlaintext;
-    }
-
-    private Instant expiry() {
-        return expires.contains("T")
-                ? OffsetDateTime.parse(expires).toInstant()
-                : LocalDate.parse(expires).atStartOfDay(ZoneOffset.UTC).toInstant();
     }
 
     private void addInputs(Packer packer) throws MojoFailureException {
@@ -244,18 +251,30 @@ public final class PackMojo extends AbstractMojo {
     }
 
     private void addKeys(Packer packer) throws MojoFailureException {
-        if (signKey == null && keystore == null) {
+        if (signKey == null && keystore == null && signCommand == null) {
             throw new MojoFailureException(
                     "the vault needs one signer; give -Dclassvault.signKey=FILE or"
                             + " -Dclassvault.keystore=FILE, or pack none with -Dclassvault.skip");
         }
-        if (signKey != null) {
-            packer.signWith(signKey.toPath(), required(signCert, "signCert"));
+        if (signKey != null && signKey.startsWith("pkcs11:")) {
+            packer.signWithToken(signKey, optional(signCert));
+        } else if (signKey != null) {
+            Path key = project.getBasedir().toPath().resolve(signKey);
+            packer.signWith(key, required(signCert, "signCert"));
+        }
+        if (signCommand != null) {
+            packer.signWithCommand(signCommand, required(signCert, "signCert"));
         }
         if (keystore != null) {
-            Path password = required(keystorePasswordFile, "keystorePasswordFile");
-            packer.signWithKeystore(keystore.toPath(), password, alias);
+            packer.signWithKeystore(keystore.toPath(), null, alias);
         }
+        packer.keystorePasswordFile(optional(keystorePasswordFile));
+        packer.packingSecret(optional(packingSecret));
+        if (timestamp != null) {
+            packer.timestamp(timestamp);
+        }
+        handovers.forEach(file -> packer.handover(file.toPath()));
+        revoked.forEach(file -> packer.revoke(file.toPath()));
         for (File reader : readers) {
             packer.reader(reader.toPath());
         }
@@ -265,6 +284,10 @@ public final class PackMojo extends AbstractMojo {
         if (noEncrypt) {
             packer.noEncrypt();
         }
+    }
+
+    private static Path optional(File file) {
+        return file == null ? null : file.toPath();
     }
 
     private static Path required(File file, String parameter) throws MojoFailureException {
