@@ -5,25 +5,27 @@ mod records;
 mod virtual_file;
 
 use std::error::Error as StdError;
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use classvault::text::redacted;
-use classvault::{ClassSource, Entry, Error, ErrorKind, MANIFEST_PATH, Modified, Result};
+use classvault::{ClassSource, Entry, Error, ErrorKind, MANIFEST_PATH, Result};
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
 use futures_util::TryStreamExt;
-use jiff::tz::TimeZone;
+use libdeflater::Crc;
 use pollster::block_on;
-use rawzip::path::EntryPath;
-use rawzip::time::UtcDateTime;
-use rawzip::{CompressionMethod, ZipArchiveWriter};
 
 use crate::atomic::{Access, AtomicFile, Batch, check_vacant};
 use crate::vault::{Vault, VaultMember};
+use records::Storage;
 
 pub use virtual_file::VirtualFile;
+
+/// A larger entry could deflate to a size that needs ZIP64, and so a longer header than was planned.
+const DEFLATED_SIZES: Range<u64> = 1..1 << 31;
 
 /// Writes each member of a vault as a JAR in `folder`, and gives their paths. Nothing is
 /// overwritten, and a failure leaves none of them. `progress` gets each entry's size.
@@ -45,19 +47,31 @@ pub fn unpack(vault: &Vault, folder: &Path, progress: impl Fn(u64)) -> Result<Ve
     Ok(written.keep())
 }
 
-/// Writes a member's entries as a JAR that `JarInputStream` can read, in bounded memory.
-/// `progress` gets the size of each entry.
-fn write_jar(member: &VaultMember, output: impl Write, progress: impl Fn(u64)) -> Result<()> {
+/// Writes a member's entries as a JAR, in bounded memory. `progress` gets the size of each entry.
+fn write_jar(member: &VaultMember, output: &mut File, progress: impl Fn(u64)) -> Result<()> {
     let source = &*member.root.source;
-    let entries = block_on(in_jar_order(source))?;
-    let write = || -> Result<(), Box<dyn StdError>> {
-        let mut archive = ZipArchiveWriter::new(io::BufWriter::with_capacity(64 << 10, output));
+    // What was a JAR keeps its order.
+    let entries = match block_on(source.manifest())? {
+        Some(_) => block_on(source.entries())?,
+        None => block_on(in_jar_order(source))?,
+    };
+    let mut write = || -> Result<(), Box<dyn StdError>> {
+        let mut directory = Vec::new();
         for entry in &entries {
-            let is_executable = member.executables.contains(&entry.path);
-            write_entry(source, entry, is_executable, &mut archive)?;
+            let start = output.stream_position()?;
+            let storage = Storage {
+                is_executable: member.executables.contains(&entry.path),
+                ..write_entry(source, entry, start, output)?
+            };
+            records::put_directory_record(&mut directory, entry, storage, start);
             progress(entry.size);
         }
-        Ok(archive.finish()?.flush()?)
+        records::put_end(
+            &mut directory,
+            entries.len() as u64,
+            output.stream_position()?,
+        );
+        Ok(output.write_all(&directory)?)
     };
     write().map_err(|error| match error.downcast::<Error>() {
         Ok(error) => *error,
@@ -81,45 +95,40 @@ async fn in_jar_order(source: &dyn ClassSource) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
+/// Writes the data, and then the header before it, which has the CRC and the sizes.
 fn write_entry(
     source: &dyn ClassSource,
     entry: &Entry,
-    is_executable: bool,
-    archive: &mut ZipArchiveWriter<impl Write>,
-) -> Result<(), Box<dyn StdError>> {
-    // Only rawzip's normalising form marks a name as UTF-8; any other name is kept exactly.
-    let path = if entry.path.is_ascii() {
-        EntryPath::verbatim(entry.path.as_bytes())
-    } else {
-        EntryPath::conformant(&entry.path)
+    start: u64,
+    output: &mut File,
+) -> Result<Storage, Box<dyn StdError>> {
+    u16::try_from(entry.path.len()).map_err(|_| "an entry's name is too long")?;
+    let data_start = start + records::local_header(entry, Storage::default()).len() as u64;
+    output.seek(SeekFrom::Start(data_start))?;
+    let mut crc = Crc::new();
+    let mut copy = |target: &mut dyn Write| -> Result<(), Box<dyn StdError>> {
+        let mut pieces = block_on(source.stream(&entry.path))?.ok_or("an entry has vanished")?;
+        while let Some(piece) = block_on(pieces.try_next())? {
+            crc.update(&piece);
+            target.write_all(&piece)?;
+        }
+        Ok(())
     };
-    let time = UtcDateTime::from_unix(entry.modified.and_then(unix_time).unwrap_or(0));
-    if entry.path.ends_with('/') {
-        archive.new_dir(path).last_modified(time).create()?;
-        return Ok(());
+    let is_deflated = DEFLATED_SIZES.contains(&entry.size);
+    if is_deflated {
+        let mut encoder = DeflateEncoder::new(&mut *output, Compression::default());
+        copy(&mut encoder)?;
+        encoder.finish()?;
+    } else if entry.size > 0 {
+        copy(output)?;
     }
-    // Sizes follow the data, which `ZipInputStream` allows only for deflated entries.
-    let mut file = archive.new_file(path).last_modified(time);
-    if is_executable {
-        file = file.unix_permissions(0o755);
-    }
-    let (mut file, config) = file
-        .compression_method(CompressionMethod::DEFLATE)
-        .start()?;
-    let mut writer = config.wrap(DeflateEncoder::new(&mut file, Compression::default()));
-    let mut pieces = block_on(source.stream(&entry.path))?.ok_or("an entry has vanished")?;
-    while let Some(piece) = block_on(pieces.try_next())? {
-        writer.write_all(&piece)?;
-    }
-    let (encoder, descriptor) = writer.finish()?;
-    encoder.finish()?;
-    file.finish(descriptor)?;
-    Ok(())
-}
-
-fn unix_time(modified: Modified) -> Option<i64> {
-    match modified {
-        Modified::At(instant) => Some(instant.as_second()),
-        Modified::Local(time) => Some(TimeZone::system().to_timestamp(time).ok()?.as_second()),
-    }
+    let end = output.stream_position()?;
+    let storage = Storage {
+        deflated_size: is_deflated.then_some(end - data_start),
+        ..Storage::plain(crc.sum())
+    };
+    output.seek(SeekFrom::Start(start))?;
+    output.write_all(&records::local_header(entry, storage))?;
+    output.seek(SeekFrom::Start(end))?;
+    Ok(storage)
 }

@@ -158,3 +158,30 @@ fn stored_files_still_open() {
         classvault_providers::vault::Handover::read_all(&[project("tests/format-2/rsa.handover")]);
     assert_eq!(handover.unwrap()[0].vault(), "vector");
 }
+
+#[cfg(feature = "test-python")]
+#[test]
+fn unpack_keeps_the_order_execute_bits_and_wall_clock_times() {
+    let sandbox = publisher(&["a"]);
+    let python = |script: &str| sandbox.command("python3").args(["-c", script]).succeeds();
+    // 02:30 on that day does not exist in the time zone below.
+    python(
+        "import zipfile as z
+with z.ZipFile('in.jar', 'w') as jar:
+    for name, mode in ('bin/run', 0o755), ('META-INF/MANIFEST.MF', 0o644), ('é', 0o644):
+        entry = z.ZipInfo(name, (2024, 3, 10, 2, 30, 0))
+        entry.external_attr = mode << 16
+        jar.writestr(entry, 'Manifest-Version: 1.0\\n')",
+    );
+    signed_by(&sandbox, "a", "pack in.jar -o a.vault --no-encrypt").succeeds();
+    let mut unpack = sandbox.classvault("unpack a.vault -o out --trust a/signer.crt");
+    unpack.env("TZ", "EST5EDT,M3.2.0,M11.1.0").succeeds();
+    let [before, after] = ["in.jar", "out/in.jar"].map(|path| {
+        python(&format!(
+            "import zipfile as z
+jar = z.ZipFile('{path}')
+print([(e.filename, e.date_time, e.extra, e.external_attr >> 16 & 0o111, jar.read(e)) for e in jar.infolist()])"
+        ))
+    });
+    assert_eq!(after, before);
+}

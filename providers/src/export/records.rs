@@ -1,4 +1,4 @@
-//! The records of an uncompressed ZIP archive (APPNOTE 4.3). A ZIP writer only appends, whereas
+//! The records of a ZIP archive (APPNOTE 4.3). A ZIP writer only appends, whereas
 //! these are made in any order, and their lengths are known before the CRCs.
 
 use bytes::BufMut;
@@ -10,23 +10,54 @@ use jiff::tz::Offset;
 const IN_ZIP64: u32 = u32::MAX;
 const VERSION_WITH_ZIP64: u16 = 45;
 const NAMES_ARE_UTF8: u16 = 1 << 11;
+const MADE_ON_UNIX: u16 = 3 << 8;
+const DEFLATED: u16 = 8;
+const EXECUTABLE_FILE_MODE: u32 = 0o100_755;
 
-pub(super) fn local_header(entry: &Entry, crc: u32) -> Vec<u8> {
-    let extra = extra_fields(entry, 0);
+/// How an entry lies in the archive. By default it is not compressed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Storage {
+    pub crc: u32,
+    pub deflated_size: Option<u64>,
+    pub is_executable: bool,
+}
+
+impl Storage {
+    pub(super) fn plain(crc: u32) -> Self {
+        Self {
+            crc,
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) fn local_header(entry: &Entry, storage: Storage) -> Vec<u8> {
+    let extra = extra_fields(entry, storage, 0);
     let mut record = b"PK\x03\x04".to_vec();
-    put_description(&mut record, entry, crc, &extra);
+    put_description(&mut record, entry, storage, &extra);
     record.put_slice(entry.path.as_bytes());
     record.put_slice(&extra);
     record
 }
 
-pub(super) fn put_directory_record(output: &mut Vec<u8>, entry: &Entry, crc: u32, offset: u64) {
-    let extra = extra_fields(entry, offset);
+pub(super) fn put_directory_record(
+    output: &mut Vec<u8>,
+    entry: &Entry,
+    storage: Storage,
+    offset: u64,
+) {
+    let extra = extra_fields(entry, storage, offset);
     output.put_slice(b"PK\x01\x02");
-    output.put_u16_le(VERSION_WITH_ZIP64);
-    put_description(output, entry, crc, &extra);
-    // No comment, the first disk, and no attributes.
-    output.put_bytes(0, 10);
+    let (system, mode) = if storage.is_executable {
+        (MADE_ON_UNIX, EXECUTABLE_FILE_MODE)
+    } else {
+        (0, 0)
+    };
+    output.put_u16_le(system | VERSION_WITH_ZIP64);
+    put_description(output, entry, storage, &extra);
+    // No comment, the first disk, and no internal attributes.
+    output.put_bytes(0, 6);
+    output.put_u32_le(mode << 16);
     output.put_u32_le(narrow(offset));
     output.put_slice(entry.path.as_bytes());
     output.put_slice(&extra);
@@ -57,22 +88,26 @@ pub(super) fn put_end(directory: &mut Vec<u8>, count: u64, offset: u64) {
 }
 
 /// The fields that an entry's two records share.
-fn put_description(output: &mut Vec<u8>, entry: &Entry, crc: u32, extra: &[u8]) {
+fn put_description(output: &mut Vec<u8>, entry: &Entry, storage: Storage, extra: &[u8]) {
     output.put_u16_le(VERSION_WITH_ZIP64);
     output.put_u16_le(NAMES_ARE_UTF8);
-    // Stored.
-    output.put_u16_le(0);
+    output.put_u16_le(storage.deflated_size.map_or(0, |_| DEFLATED));
     output.put_u32_le(dos_time(entry.modified));
-    output.put_u32_le(crc);
-    output.put_u32_le(narrow(entry.size));
+    output.put_u32_le(storage.crc);
+    output.put_u32_le(narrow(storage.deflated_size.unwrap_or(entry.size)));
     output.put_u32_le(narrow(entry.size));
     output.put_u16_le(entry.path.len() as u16);
     output.put_u16_le(extra.len() as u16);
 }
 
-fn extra_fields(entry: &Entry, offset: u64) -> Vec<u8> {
+fn extra_fields(entry: &Entry, storage: Storage, offset: u64) -> Vec<u8> {
     let mut extra = Vec::new();
-    let numbers = [entry.size, entry.size, offset].into_iter();
+    let numbers = [
+        entry.size,
+        storage.deflated_size.unwrap_or(entry.size),
+        offset,
+    ]
+    .into_iter();
     let wide = numbers.filter(|number| narrow(*number) == IN_ZIP64);
     let wide: Vec<_> = wide.flat_map(u64::to_le_bytes).collect();
     if !wide.is_empty() {

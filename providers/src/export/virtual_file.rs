@@ -4,6 +4,7 @@ use classvault::{Bytes, ClassSource, Entry, Result};
 use libdeflater::Crc;
 
 use super::cursors::Cursors;
+use super::records::Storage;
 use super::{in_jar_order, records};
 
 /// An entry, or a whole source as an uncompressed JAR, that is read by position in bounded memory.
@@ -47,7 +48,8 @@ impl VirtualFile {
         let mut end = 0;
         let place = |entry: Entry| {
             let header_start = end;
-            let data_start = header_start + records::local_header(&entry, 0).len() as u64;
+            let data_start =
+                header_start + records::local_header(&entry, Storage::default()).len() as u64;
             end = data_start + entry.size;
             Placed {
                 entry,
@@ -99,7 +101,7 @@ impl Layout {
             return cursors.piece(&placed.entry, within).await;
         }
         let crc = placed.crc(cursors).await?;
-        let header = Bytes::from(records::local_header(&placed.entry, crc));
+        let header = Bytes::from(records::local_header(&placed.entry, Storage::plain(crc)));
         Ok(header.slice((position - placed.header_start) as usize..))
     }
 
@@ -117,8 +119,13 @@ impl Layout {
     fn directory_as_known(&self) -> Vec<u8> {
         let mut directory = Vec::new();
         for placed in &self.entries {
-            let crc = placed.crc.unwrap_or(0);
-            records::put_directory_record(&mut directory, &placed.entry, crc, placed.header_start);
+            let storage = Storage::plain(placed.crc.unwrap_or(0));
+            records::put_directory_record(
+                &mut directory,
+                &placed.entry,
+                storage,
+                placed.header_start,
+            );
         }
         let count = self.entries.len() as u64;
         records::put_end(&mut directory, count, self.directory_start);

@@ -53,6 +53,12 @@ impl Jar {
         self.index.duplicates()
     }
 
+    /// The paths of the files that have an execute bit.
+    pub fn executables(&self) -> impl Iterator<Item = &str> {
+        let marked = self.index.iter().filter(|(_, record)| record.executable);
+        marked.map(|(path, _)| path)
+    }
+
     fn data<'a>(&'a self, path: &'a str) -> Option<Data<'a>> {
         Some(Data {
             file: &self.file,

@@ -28,6 +28,7 @@ pub(super) struct Record {
     pub crc: u32,
     pub method: CompressionMethod,
     pub encrypted: bool,
+    pub executable: bool,
 }
 
 impl Record {
@@ -96,6 +97,7 @@ impl Index {
             crc: header.crc32(),
             method: header.compression_method(),
             encrypted: header.flags().is_encrypted(),
+            executable: !name.ends_with('/') && header.mode().permissions() & 0o100 != 0,
         });
         if name.eq_ignore_ascii_case(MANIFEST_PATH) {
             self.manifest = Some(position);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use classvault::security::{Certificate, Trust};
 use classvault::text::{Printable, redacted};
@@ -10,8 +11,10 @@ use foldhash::HashSet;
 
 use super::usage;
 use crate::atomic::folder_of;
+use crate::jar::Jar;
 use crate::location::{file_url, inside, local_path, without_secrets};
 use crate::open::{Opened, Opener, Rules};
+use crate::transport::LocalFile;
 use crate::vault::{Vault, VaultMember};
 
 /// Something that an application may need, and that is not in the vault. It displays as a line for
@@ -96,7 +99,7 @@ impl Inputs {
             });
             let found = match &input.vault {
                 Some(vault) => vault.members().to_vec(),
-                None => input.roots.iter().cloned().map(VaultMember::from).collect(),
+                None => members_of(&input.roots).await?,
             };
             let is_new = |it: &VaultMember| packed.insert(resolved(it.root.source.location()));
             members.extend(found.into_iter().filter(is_new));
@@ -164,6 +167,18 @@ impl Inputs {
             local_path(location).is_some_and(|root| root.is_dir() && path.starts_with(root))
         })
     }
+}
+
+/// A source does not tell its execute bits, so those of a local JAR are read from its file.
+async fn members_of(roots: &[Root]) -> Result<Vec<VaultMember>> {
+    let mut members = Vec::from_iter(roots.iter().cloned().map(VaultMember::from));
+    for member in &mut members {
+        if let Some(path) = local_path(member.root.source.location()).filter(|it| it.is_file()) {
+            let jar = Jar::open(Arc::new(LocalFile::open(&path)?)).await?;
+            member.executables = jar.executables().map(String::from).collect();
+        }
+    }
+    Ok(members)
 }
 
 /// The items of the `Class-Path` of the JAR at `base` that are not among `packed`.
