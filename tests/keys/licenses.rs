@@ -53,6 +53,20 @@ fn the_application_reads_its_claims_on_each_jdk() {
 }
 
 #[test]
+fn a_module_reads_its_claims_and_unpack_leaves_them_out() {
+    let sandbox = licensed("--claim seats=5");
+    let pack = PACK.replace("shop.jar", "--module-path shop.jar --module shop/shop.Main");
+    signed_by(&sandbox, "shop", &pack).succeeds();
+    let open = |command| {
+        sandbox.classvault(&(VERIFY.replace("verify", command) + " --trust shop/signer.crt"))
+    };
+    assert_eq!(open("run").succeeds(), "{seats=5}\n");
+    open("unpack -o out").succeeds();
+    let entries = |jar| sandbox.tool("jar", "tf").arg(jar).succeeds();
+    assert_eq!(entries("out/shop.jar"), entries("shop.jar"));
+}
+
+#[test]
 fn a_foreign_licence_is_refused_in_plain_words() {
     let sandbox = licensed("");
     let with = |right, wrong| {

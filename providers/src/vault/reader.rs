@@ -27,6 +27,8 @@ pub struct Vault {
     release: Arc<Release>,
     content: Arc<Content>,
     members: Arc<[VaultMember]>,
+    /// The members as an application gets them, with its licence's terms.
+    in_use: Arc<[VaultMember]>,
     roots: Vec<Root>,
     license: Option<Arc<License>>,
 }
@@ -101,14 +103,15 @@ impl Vault {
                 })
             })
             .collect::<Result<_>>()?;
-        let mut roots =
-            Vec::from_iter(in_role(&members, Role::ClassPath).map(|it| it.root.clone()));
-        if let (Some(license), Some(first)) = (&license, roots.first_mut()) {
-            first.source = license.shown_in(first.source.clone());
-        }
+        let in_use = match &license {
+            Some(license) => license.shown_in(&members),
+            None => members.clone(),
+        };
+        let roots = Vec::from_iter(in_role(&in_use, Role::ClassPath).map(|it| it.root.clone()));
         Ok(Self {
             license: license.map(Arc::new),
             members,
+            in_use,
             release: Arc::new(release),
             content,
             roots,
@@ -170,7 +173,7 @@ impl Vault {
 
     /// This platform's members that have a role, in order.
     pub fn members_in_role(&self, role: Role) -> impl Iterator<Item = &VaultMember> {
-        in_role(&self.members, role)
+        in_role(&self.in_use, role)
     }
 
     /// This platform's members of the class path, in order.

@@ -35,7 +35,7 @@ public final class License {
         URL url =
                 loader instanceof URLClassLoader
                         ? ((URLClassLoader) loader).findResource(RESOURCE)
-                        : own.getResource('/' + RESOURCE);
+                        : loader == null ? null : loader.getResource(RESOURCE);
         if (url == null) {
             return Optional.empty();
         }

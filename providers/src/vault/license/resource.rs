@@ -1,4 +1,4 @@
-//! How an application reads its licence: as a resource of the vault's first member.
+//! How an application reads its licence: as a resource of the vault's first JAR and first module.
 
 use std::iter::once;
 use std::sync::Arc;
@@ -11,20 +11,34 @@ use classvault::{
 use futures_util::{StreamExt, stream};
 
 use super::License;
+use crate::vault::{Platform, Role, VaultMember};
 
 /// The path of the verified terms, in the form of `java.util.Properties`.
 pub const LICENSE_RESOURCE: &str = "META-INF/classvault-license.properties";
 
 impl License {
-    /// `source` with this licence's terms at [`LICENSE_RESOURCE`].
-    pub(in crate::vault) fn shown_in(&self, source: Arc<dyn ClassSource>) -> Arc<dyn ClassSource> {
+    /// The members, with this licence's terms at [`LICENSE_RESOURCE`].
+    pub(in crate::vault) fn shown_in(&self, members: &[VaultMember]) -> Arc<[VaultMember]> {
+        let (mut members, platform) = (members.to_vec(), Platform::current());
+        for role in [Role::ClassPath, Role::ModulePath] {
+            let mut own = members
+                .iter_mut()
+                .filter(|it| it.placement.is_for(&platform));
+            if let Some(first) = own.find(|it| it.placement.role == role) {
+                let (source, terms) = (first.root.source.clone(), self.properties().into());
+                first.root.source = Arc::new(Licensed { source, terms });
+            }
+        }
+        members.into()
+    }
+
+    fn properties(&self) -> String {
         let mut text = format!("customer={}\nissued={}\n", self.customer, self.issued);
         text.extend(self.terms.expires.map(|time| format!("expires={time}\n")));
         for (name, value) in &self.terms.claims {
             text += &format!("claim.{}={}\n", escaped(name), escaped(value));
         }
-        let terms = text.into();
-        Arc::new(Licensed { source, terms })
+        text
     }
 }
 
