@@ -110,3 +110,14 @@ fn critical_policies_pass_and_other_critical_extensions_do_not() {
         .classvault(VERIFY)
         .fails(3, "UnsupportedCriticalExtension");
 }
+
+#[test]
+fn a_handover_under_a_ca_ends_with_the_old_certificate() {
+    let sandbox = with_leaf("/CN=Shop", "");
+    let script = "classvault keygen new
+        classvault handover --name shop --to new/signer.crt -o handover --sign-key leaf.key --sign-cert leaf.crt
+        classvault pack shop.jar -o a.vault --no-encrypt --handover handover --sign-key new/signer.key --sign-cert new/signer.crt";
+    shell(&sandbox, script).succeeds();
+    sandbox.classvault(VERIFY).succeeds();
+    days_later(&sandbox, 100, VERIFY).fails(3, "has expired");
+}
