@@ -37,7 +37,7 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Keygen(keygen::Keygen),
-    Pack(pack::Pack),
+    Pack(Box<pack::Pack>),
     Run(run::Run),
     Launcher(launcher::Launcher),
     Fetch(fetch::Fetch),

@@ -22,6 +22,7 @@ fn add(queue: &mut Queue, releases: &str) {
             version: None,
             serial: serial.parse().ok(),
             signers: Vec::new(),
+            lineage: Default::default(),
             digest: None,
             roots: Vec::new(),
             packages: Packages {
