@@ -13,6 +13,7 @@ mod rust_api;
 mod spring_boot;
 mod starting;
 mod tools;
+mod trained;
 
 use classvault_test_support::{Sandbox, project};
 
@@ -34,6 +35,9 @@ const GROUPS: &[(&str, Group)] = &[
     ("plugins", plugins::all),
     ("check", linking::all),
     ("boot", spring_boot::all),
+    ("trained", trained::programs),
+    ("trained-unseen", trained::unseen),
+    ("trained-boot", trained::spring_boot),
     ("growth", growth::all),
 ];
 

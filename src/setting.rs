@@ -60,6 +60,8 @@ settings! {
     StateDir = "state-dir",
     Timestamp = "timestamp",
     TlsRoots = "tls-roots",
+    Train = "train",
+    TrainTimeout = "train-timeout",
     Tree = "tree",
     Trust = "trust",
 }

@@ -12,7 +12,7 @@ use jni::strings::JNIStr;
 use jni::{Env, JavaVM, sys};
 use libloading::Library;
 
-type Create =
+pub(crate) type Create =
     unsafe extern "system" fn(*mut *mut sys::JavaVM, *mut *mut c_void, *mut c_void) -> sys::jint;
 type FindBootClass = unsafe extern "system" fn(*mut sys::JNIEnv, *const c_char) -> sys::jclass;
 
@@ -35,17 +35,13 @@ pub fn start_jvm(home: &JavaHome, options: &[OsString]) -> Result<JavaVM> {
     let class_path = format!("-Djava.class.path={NO_CLASS_PATH}").into();
     let options = [&[class_path], options].concat();
     // The process's first thread has no stack that the JVM can guard.
-    let start = || create(home, &options, exited).inspect(detach_creator);
+    let start = || create(load_library(home)?, home, &options, exited).inspect(detach_creator);
     let started = std::thread::scope(|scope| scope.spawn(start).join());
     started.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// Starts a JVM, whose main thread the caller becomes. `on_exit` runs if Java ends the process.
-pub(crate) fn create(
-    home: &JavaHome,
-    options: &[OsString],
-    on_exit: extern "system" fn(sys::jint),
-) -> Result<JavaVM> {
+/// Loads the JVM's library, and gives its entry point.
+pub(crate) fn load_library(home: &JavaHome) -> Result<Create> {
     let path = home.jvm_library()?;
     let unusable = |error: libloading::Error| {
         Error::new(
@@ -63,7 +59,16 @@ pub(crate) fn create(
     if let Ok(find) = unsafe { library.get::<FindBootClass>(b"JVM_FindClassFromBootLoader") } {
         FIND_BOOT_CLASS.get_or_init(|| *find);
     }
+    Ok(create)
+}
 
+/// Starts a JVM, whose main thread the caller becomes. `on_exit` runs if Java ends the process.
+pub(crate) fn create(
+    create: Create,
+    home: &JavaHome,
+    options: &[OsString],
+    on_exit: extern "system" fn(sys::jint),
+) -> Result<JavaVM> {
     let refused = |cause: &str| {
         Error::new(
             ErrorKind::Usage,

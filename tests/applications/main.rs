@@ -16,3 +16,5 @@ mod resources;
 mod runtimes;
 mod secrecy;
 mod support;
+#[cfg(target_os = "linux")]
+mod training;

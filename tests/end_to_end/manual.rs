@@ -85,6 +85,13 @@ fn a_whole_installation() {
     assert_eq!(greetings(&run.succeeds()), ["world"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_faster_start() {
+    let output = follow("docs/training.md", &with_application());
+    assert_eq!(greetings(&output), ["world"]);
+}
+
 #[test]
 fn the_command_line() {
     let sandbox = with_application();

@@ -104,7 +104,9 @@ fn the_settings_have_the_names_of_the_flags_and_no_others() {
         panic!("it is not an object");
     };
     let help = Sandbox::default().classvault("pack --help").succeeds();
-    for key in keys.keys().filter(|key| *key != "input") {
+    // These are written with no flag, with -J and after --.
+    let unnamed = ["input", "train-option", "train-args"];
+    for key in keys.keys().filter(|key| !unnamed.contains(&&***key)) {
         assert!(help.contains(&format!("--{key}")), "{key}");
     }
     let error = serde_json::from_str::<PackConfig>(r#"{"no_encrypt": true}"#).unwrap_err();

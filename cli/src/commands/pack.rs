@@ -98,8 +98,33 @@ pub struct Pack {
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
 
+    /// Run the application once, and store what makes later starts fast
+    #[arg(long)]
+    train: bool,
+
+    /// The JDK of the training run [default: the --runtime for this platform, or the installed one]
+    #[arg(long, value_name = "DIR", requires = "train")]
+    java_home: Option<PathBuf>,
+
+    /// An option for the JVM of the training run
+    #[arg(
+        short = 'J',
+        value_name = "OPTION",
+        allow_hyphen_values = true,
+        requires = "train"
+    )]
+    train_option: Vec<String>,
+
+    /// How long the training run may take [default: 300]
+    #[arg(long, value_name = "SECONDS", requires = "train")]
+    train_timeout: Option<u64>,
+
     #[command(flatten)]
     access: Access,
+
+    /// The training run's arguments
+    #[arg(last = true, requires = "train", value_name = "ARGS")]
+    train_args: Vec<String>,
 }
 
 impl Pack {
@@ -127,6 +152,11 @@ impl Pack {
             runtime: self.runtime,
             jvm_option: self.jvm_option,
             min_java_version: self.min_java_version,
+            train: self.train,
+            java_home: self.java_home,
+            train_option: self.train_option,
+            train_args: self.train_args,
+            train_timeout: self.train_timeout,
             tree: self.tree,
             module_path: self.module_path,
             module: self.module,

@@ -142,15 +142,9 @@ impl<'a, 'local> Request<'a, 'local> {
             });
         if !domains[index].1 {
             drop(domains);
-            let signers = match self.mount.reports_signers(root) {
-                true => signers::to_java(self.env, domain.code_source().signers())?,
-                false => Default::default(),
-            };
-            let parts = domain
-                .permissions()
-                .iter()
-                .flat_map(|p| [Some(&p.class), p.name.as_ref(), p.actions.as_ref()]);
-            let permissions = strings(self.env, parts.collect::<Vec<_>>())?;
+            let grant = &self.mount.gate.class_path().roots()[root as usize].grant;
+            let (signers, permissions) =
+                signers::describe_domain(self.env, domain.code_source().signers(), grant)?;
             self.env.call_method(
                 self.loader,
                 jni_str!("addDomain"),

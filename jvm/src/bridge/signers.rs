@@ -1,11 +1,11 @@
 //! Signers as Java's `CodeSigner`s.
 
-use classvault::security::{Certificate, Signer, Signers};
+use classvault::security::{Certificate, Grant, Signer, Signers};
 use jni::errors::Result;
 use jni::objects::{JObject, JObjectArray};
 use jni::{Env, jni_sig, jni_str};
 
-use super::values::array;
+use super::values::{array, strings};
 
 /// A `CodeSigner[]`, or null for no signers, as the JDK has it.
 pub(super) fn to_java<'local>(
@@ -21,6 +21,21 @@ pub(super) fn to_java<'local>(
         signers.iter(),
         code_signer,
     )
+}
+
+/// The signers that a root's classes report, and a class, name and actions for each permission.
+pub(crate) fn describe_domain<'local>(
+    env: &mut Env<'local>,
+    signers: &Signers,
+    grant: &Grant,
+) -> Result<(JObjectArray<'local>, JObjectArray<'local>)> {
+    let signers = match grant.reports_signers() {
+        true => to_java(env, signers)?,
+        false => JObjectArray::default(),
+    };
+    let permissions = grant.permissions().iter();
+    let parts = permissions.flat_map(|it| [Some(&it.class), it.name.as_ref(), it.actions.as_ref()]);
+    Ok((signers, strings(env, parts.collect::<Vec<_>>())?))
 }
 
 fn code_signer<'local>(env: &mut Env<'local>, signer: &Signer) -> Result<JObject<'local>> {

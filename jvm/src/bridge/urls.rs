@@ -35,8 +35,25 @@ pub(super) fn escape(path: &str) -> Cow<'_, str> {
 
 /// How Java's `Mount` is told of a root that appears as a file, to which it gives a `file:` URL.
 pub(crate) fn file_url(path: &Path, is_folder: bool) -> String {
-    let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), IN_PATH);
-    format!("memory:{escaped}{}", if is_folder { "/" } else { "" })
+    format!(
+        "memory:{}{}",
+        escaped_path(path),
+        if is_folder { "/" } else { "" }
+    )
+}
+
+/// A path as the JDK's loaders write it in a URL, where escapes are in lower case.
+pub(crate) fn escaped_path(path: &Path) -> String {
+    let pieces = percent_encode(path.as_os_str().as_encoded_bytes(), IN_PATH);
+    pieces
+        .map(|it| {
+            if it.starts_with('%') {
+                it.to_lowercase()
+            } else {
+                it.into()
+            }
+        })
+        .collect()
 }
 
 /// A plain local file keeps its own URL. Any other root is a virtual JAR, `cv:/MOUNT-ROOT/NAME.jar`,

@@ -4,13 +4,16 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use classvault::text::redacted;
+use classvault::text::{Printable, redacted};
 use classvault::{ClassPath, Error, ErrorKind, Gate, Manifest, Result, Setting};
+use classvault_providers::jdk::JavaHome;
 use classvault_providers::location::file_url;
 use classvault_providers::open::{Deployment, Form, Installation, Opener, Placed};
 use pollster::block_on;
 
+use super::options::Options;
 use super::overlay::{self, Overlay};
+use super::trained_start::{self, TrainedStart};
 
 /// What a [`Launcher`](super::Launcher) runs.
 pub(super) struct Application {
@@ -19,6 +22,8 @@ pub(super) struct Application {
     pub main_class: Option<String>,
     /// The folder in which its members appear.
     pub home: PathBuf,
+    /// Whether what it reads is recorded, for a profile.
+    pub is_recorded: bool,
 }
 
 pub(super) type Prepared = (Mounts, Start);
@@ -31,6 +36,8 @@ pub(super) struct Mounts {
     pub installation: Installation,
     /// Whether the members appear as files.
     pub has_files: bool,
+    /// The archive that the JVM boots from.
+    pub trained: Option<TrainedStart>,
 }
 
 /// Where an application starts.
@@ -48,9 +55,10 @@ impl Application {
     /// Also gives work that speeds up the start if another thread does it meanwhile.
     pub(super) fn prepare(
         mut self,
-        java_version: u16,
-        agents: &[PathBuf],
+        java: &JavaHome,
+        options: &Options,
     ) -> Result<(Prepared, impl FnOnce() + Send + use<>)> {
+        let (java_version, agents) = (java.java_version(), &options.agents);
         let has_files = overlay::is_available();
         // One loader must define both, as under `java`, so that an agent can use the application.
         if !has_files && !agents.is_empty() {
@@ -70,36 +78,70 @@ impl Application {
                 .and_then(|it| it.form.path());
             start.own_agent = jar.map(Path::to_owned);
         }
-        if has_files {
-            let mut overlay = Overlay::default();
-            let Installation {
-                class_path,
-                module_path,
-                files,
-                ..
-            } = &installation;
-            for member in [class_path, module_path, files].into_iter().flatten() {
-                overlay.add(member)?;
-            }
-            overlay.show();
-        } else {
+        if !has_files {
             if !agents.is_empty() {
                 start.own_agent = None;
             }
             require_no_files(&installation, &start)?;
         }
-        block_on(deployment.check_ahead())?;
+        let obstacles = [
+            (!has_files, "this system has no files in memory"),
+            (
+                start.own_agent.is_some(),
+                "the application is its own agent",
+            ),
+            (self.is_recorded, "a profile is being recorded"),
+        ];
+        let obstacle = obstacles
+            .into_iter()
+            .find_map(|(is_so, why)| is_so.then_some(why));
+        let chosen = trained_start::choose(&deployment, java, options, obstacle);
         let gate = |members: &[Placed]| {
             let roots = members.iter().map(|member| member.root.clone());
             Gate::new(ClassPath::new(roots.collect(), java_version))
         };
+        let lay_out = || {
+            if has_files {
+                let mut overlay = Overlay::default();
+                let Installation {
+                    class_path,
+                    module_path,
+                    files,
+                    ..
+                } = &installation;
+                for member in [class_path, module_path, files].into_iter().flatten() {
+                    overlay.add(member)?;
+                }
+                if let Some((vault, archive)) = &chosen {
+                    trained_start::show_jars(&mut overlay, &archive.training, vault.roots())?;
+                }
+                overlay.show();
+            }
+            block_on(deployment.check_ahead())?;
+            Result::<_>::Ok(gate(&installation.class_path))
+        };
+        let (class_path, trained) = match &chosen {
+            Some((vault, archive)) => {
+                let (gate, trained) = rayon::join(lay_out, || TrainedStart::decode(vault, archive));
+                (gate?, Some(trained?))
+            }
+            None => (lay_out()?, None),
+        };
+        let is_trained = trained.is_some();
         let mounts = Mounts {
-            class_path: gate(&installation.class_path),
+            class_path,
             modules: installation.module_path.chunks(1).map(gate).collect(),
             installation,
             has_files,
+            trained,
         };
-        Ok(((mounts, start), move || block_on(deployment.read_ahead())))
+        // The archive has the classes that would be decoded ahead.
+        let read_ahead = move || {
+            if !is_trained {
+                block_on(deployment.read_ahead());
+            }
+        };
+        Ok(((mounts, start), read_ahead))
     }
 }
 
@@ -120,9 +162,19 @@ impl Start {
             );
             return Err(error.with_setting(Setting::Main));
         };
+        let manifest = block_on(deployment.launch_manifest())?.filter(|_| main_module.is_none());
+        if let Some(image) = manifest
+            .as_ref()
+            .and_then(|it| it.main().get("SplashScreen-Image"))
+        {
+            eprintln!(
+                "classvault: {}: only the java command shows a splash screen",
+                Printable(image)
+            );
+        }
         Ok(Self {
             main_class: class.replace('/', "."),
-            manifest: block_on(deployment.launch_manifest())?.filter(|_| main_module.is_none()),
+            manifest,
             main_module,
             own_agent: None,
         })

@@ -50,7 +50,7 @@ impl JavaCommand {
         *ON_EXIT.lock() = self.on_exit.take();
         let options = Options::of(&self)?;
         vm::require_hotspot(&self.java_home)?;
-        let (java_version, agents) = (self.java_home.java_version(), options.agents.clone());
+        let (java_version, given) = (self.java_home.java_version(), options.clone());
         options.announce_memory_tracking(java_version);
         let java_home = self.java_home.clone();
         let (sender, receiver) = mpsc::channel();
@@ -69,7 +69,7 @@ impl JavaCommand {
                 )
             })?;
 
-        match open().and_then(|application| application.prepare(java_version, &agents)) {
+        match open().and_then(|application| application.prepare(&java_home, &given)) {
             Ok((prepared, read_ahead)) => {
                 // The receiver is gone only if the JVM did not start, which is reported below.
                 let _ = sender.send(Ok(prepared));
@@ -102,9 +102,13 @@ impl JavaCommand {
                 .recv()
                 .unwrap_or_else(|error| Err(self.unusable(error)))
         };
+        let library = vm::load_library(&self.java_home)?;
         let mut prepared = self.is_open.then(receive).transpose()?;
         if let Some((mounts, start)) = &prepared {
             start.add_modules(&mounts.installation.module_path, &mut options.for_jvm);
+            if let Some(trained) = &mounts.trained {
+                trained.add_options(&mut options.for_jvm, java_version);
+            }
         }
         let mut receive = || prepared.take().map_or_else(receive, Ok);
         let mut installed_early = None;
@@ -122,7 +126,7 @@ impl JavaCommand {
             installed_early = Some((loader, start));
         }
 
-        let vm = vm::create(&self.java_home, &options.for_jvm, exited)?;
+        let vm = vm::create(library, &self.java_home, &options.for_jvm, exited)?;
         // What `main` throws stays pending, so that the thread's end reports it as `java` would.
         let config = || AttachConfig::new().exceptions_policy(AttachmentExceptionPolicy::Ignore);
         let outcome = vm.attach_current_thread_with_config(config, None, |env| {

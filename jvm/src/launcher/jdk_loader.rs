@@ -1,42 +1,21 @@
 //! Feeding the JDK's own application loader from the gate. The JVM gives that loader what no other
 //! gets: agents' JARs, the look-ups of native threads, modules and the classes of an archive.
 
-use std::sync::{Arc, OnceLock};
+mod natives;
 
-use classvault::name::{binary_name, package_of};
+use std::sync::Arc;
+
 use classvault::{Delegation, Gate};
 use classvault_providers::open::{Form, Installation, Placed};
 use jni::errors::Result;
-use jni::objects::{
-    JBooleanArray, JByteArray, JClass, JClassLoader, JIntArray, JObject, JObjectArray, JString,
-};
+use jni::objects::{JBooleanArray, JClass, JObject};
 use jni::strings::JNIStr;
-use jni::sys::{jboolean, jlong};
-use jni::{Env, NativeMethod, jni_sig, jni_str, native_method};
+use jni::{Env, jni_sig, jni_str};
 
 use super::application::Mounts;
 use super::{image_resources, overlay};
-use crate::bridge::{
-    Glue, Mount, Outcome, Request, Resource, Throw, file_url, of_roots, register, resource_array,
-    string_of, strings,
-};
-
-/// The class path, and the Java version. A process has one JVM.
-static CLASS_PATH: OnceLock<(Vec<Placed>, u16)> = OnceLock::new();
-
-const OF_GATED_ROOTS: &[NativeMethod] = static_methods! {
-    fn check_outsider(mount: jlong, path: JString, is_generated: jboolean) -> [void];
-    fn top_folders() -> [dev.classvault.internal.Resource[]];
-    fn domain_of(loader: JClassLoader, source: java.security.CodeSource) -> [java.security.ProtectionDomain];
-    fn usual_permissions(loader: JClassLoader, source: java.security.CodeSource) -> [java.security.PermissionCollection];
-    fn correct(domain: java.security.ProtectionDomain, source: java.security.CodeSource, permissions: java.security.PermissionCollection) -> [void];
-    fn define_package(loader: JClassLoader, name: JString, about: JString[], seal: java.net.URL) -> [void];
-};
-
-const ADMIT: NativeMethod = native_method! {
-    error_policy = Throw,
-    fn admit(mount: jlong, path: JString, domain: jint[]) -> jbyte[],
-};
+use crate::bridge::{Glue, Mount, file_url, of_roots, register, strings};
+use natives::{ADMIT, CLASS_PATH, OF_GATED_ROOTS};
 
 /// Puts the application on the class path of `loader`, the JDK's, and its modules behind the gate.
 pub(super) fn install<'local>(
@@ -47,10 +26,12 @@ pub(super) fn install<'local>(
         class_path,
         modules,
         installation,
+        trained,
         ..
     }: Mounts,
     java_version: u16,
 ) -> Result<Arc<Mount>> {
+    env.ensure_local_capacity(128 + 16 * modules.len())?;
     let class = glue.class(env, "dev.classvault.internal.GatedRoots")?;
     register(env, &class, OF_GATED_ROOTS)?;
     register(env, &class, &[ADMIT])?;
@@ -58,24 +39,35 @@ pub(super) fn install<'local>(
         let mount = Mount::add(gate, Delegation::ParentFirst);
         let urls = members.iter().zip(of_roots(&mount));
         let urls = Vec::from_iter(urls.map(|(member, other)| url_of(member).or(Some(other))));
-        let aliases = strings(env, [None::<&str>; 0])?;
         let urls = strings(env, urls)?;
         let arguments = [
             loader.into(),
             mount.id.into(),
             (&urls).into(),
-            (&aliases).into(),
             is_module.into(),
         ];
-        let signature = jni_sig!((JClassLoader, jlong, JString[], JString[], jboolean) -> ());
+        let signature = jni_sig!((JClassLoader, jlong, JString[], jboolean) -> ());
         Result::Ok((mount, env.new_object(&class, signature, &arguments)?))
     };
     let (mount, roots) = new_roots(env, class_path, &installation.class_path, false)?;
     if java_version > 8 {
         export_to(env, &class, "jdk.internal.loader")?;
         image_resources::spare_searches(env, glue, loader)?;
+        skip_platform_loader(env, loader)?;
     }
-    replace_class_path(env, glue, loader, &roots, &installation, java_version)?;
+    let placeholders = trained.as_ref().map_or(1, |it| it.jars.len() as i32);
+    replace_class_path(
+        env,
+        glue,
+        loader,
+        &roots,
+        &installation,
+        placeholders,
+        java_version,
+    )?;
+    if let Some(trained) = &trained {
+        trained.adopt_classes(env, glue, loader, &roots, &installation)?;
+    }
     let signers = glue.class(env, "dev.classvault.internal.PackageSigners")?;
     let signers = env.new_object(
         &signers,
@@ -91,6 +83,7 @@ pub(super) fn install<'local>(
         let (_, module) = new_roots(env, gate, std::slice::from_ref(member), true)?;
         read_module_through(env, glue, loader, &module)?;
     }
+    overlay::end_boot();
     overlay::pass_files_to_children(env, glue.loader())?;
     CLASS_PATH.get_or_init(|| (installation.class_path, java_version));
     Ok(mount)
@@ -102,6 +95,18 @@ fn url_of(member: &Placed) -> Option<String> {
         Form::Folder(path) => Some(file_url(path, true)),
         _ => None,
     }
+}
+
+/// For a class in no module, the loader would ask the platform loader, which has only modules and
+/// so just asks the boot loader. `getParent` reads another field.
+fn skip_platform_loader(env: &mut Env<'_>, loader: &JObject<'_>) -> Result<()> {
+    let (field, kind) = (
+        jni_str!("parent"),
+        jni_sig!(jdk.internal.loader.BuiltinClassLoader),
+    );
+    let platform = env.get_field(loader, field, &kind)?.l()?;
+    let boot = env.get_field(&platform, field, &kind)?.l()?;
+    env.set_field(loader, field, &kind, (&boot).into())
 }
 
 /// Lets the embedded classes, and no others, use one of `java.base`'s packages.
@@ -134,6 +139,7 @@ fn replace_class_path<'local>(
     loader: &JObject<'_>,
     roots: &JObject<'_>,
     installation: &Installation,
+    placeholders: i32,
     java_version: u16,
 ) -> Result<()> {
     let (name, field, replace) = match java_version {
@@ -154,7 +160,12 @@ fn replace_class_path<'local>(
     let is_listed = Vec::from_iter(installation.class_path.iter().map(|it| it.is_listed));
     let listed = JBooleanArray::new(env, is_listed.len())?;
     listed.set_region(env, 0, &is_listed)?;
-    let arguments = [(&earlier).into(), 1.into(), roots.into(), (&listed).into()];
+    let arguments = [
+        (&earlier).into(),
+        placeholders.into(),
+        roots.into(),
+        (&listed).into(),
+    ];
     env.call_method(&ours, jni_str!("replace"), replace, &arguments)?;
     // In JDK 8 and 11, the loader's class and its superclass each have such a field.
     let own = env.get_object_class(loader)?;
@@ -208,130 +219,5 @@ fn read_module_through<'local>(
         signature,
         &[module.into(), (&by_name).into(), (&readers).into()],
     )?;
-    Ok(())
-}
-
-fn admit<'local>(
-    env: &mut Env<'local>,
-    roots: JObject<'local>,
-    mount: jlong,
-    path: JString<'local>,
-    domain: JIntArray<'local>,
-) -> Outcome<JByteArray<'local>> {
-    let path = string_of(env, &path)?;
-    let (Some(mount), Some(name)) = (Mount::get(mount), path.strip_suffix(".class")) else {
-        return Ok(JByteArray::default());
-    };
-    let Some((class, index)) = Request::named(env, &mount, &roots, binary_name(name)).admit()?
-    else {
-        return Ok(JByteArray::default());
-    };
-    domain.set_region(env, 0, &[index])?;
-    let bytes = env.byte_array_from_slice(class.bytes())?;
-    mount.counters.defined();
-    Ok(bytes)
-}
-
-fn check_outsider(
-    env: &mut Env<'_>,
-    _: JClass<'_>,
-    mount: jlong,
-    path: JString<'_>,
-    is_generated: jboolean,
-) -> Outcome<()> {
-    let path = string_of(env, &path)?;
-    let name = binary_name(path.trim_end_matches(".class"));
-    match Mount::get(mount) {
-        Some(mount) if is_generated => mount.wait(mount.gate.check_generated(package_of(&name))),
-        Some(mount) => mount.wait(mount.gate.check_unsigned(&name)),
-        None => Ok(()),
-    }
-}
-
-fn top_folders<'local>(env: &mut Env<'local>, _: JClass<'local>) -> Outcome<JObjectArray<'local>> {
-    let mut found = Vec::new();
-    if let Some((members, java_version)) = CLASS_PATH.get() {
-        for (root, member) in (0..).zip(members) {
-            let entry = pollster::block_on(member.top_folder(*java_version))?;
-            found.extend(entry.map(|entry| Resource {
-                root,
-                entry,
-                asked_for: Some(""),
-            }));
-        }
-    }
-    Ok(resource_array(env, found.into_iter())?)
-}
-
-fn domain_of<'local>(
-    env: &mut Env<'local>,
-    _: JClass<'local>,
-    loader: JClassLoader<'local>,
-    source: JObject<'local>,
-) -> Outcome<JObject<'local>> {
-    let signature = jni_sig!((java.security.CodeSource) -> java.security.ProtectionDomain);
-    Ok(env
-        .call_method(
-            &loader,
-            jni_str!("getProtectionDomain"),
-            signature,
-            &[(&source).into()],
-        )?
-        .l()?)
-}
-
-fn usual_permissions<'local>(
-    env: &mut Env<'local>,
-    _: JClass<'local>,
-    loader: JClassLoader<'local>,
-    source: JObject<'local>,
-) -> Outcome<JObject<'local>> {
-    let signature = jni_sig!((java.security.CodeSource) -> java.security.PermissionCollection);
-    Ok(env
-        .call_method(
-            &loader,
-            jni_str!("getPermissions"),
-            signature,
-            &[(&source).into()],
-        )?
-        .l()?)
-}
-
-fn correct(
-    env: &mut Env<'_>,
-    _: JClass<'_>,
-    domain: JObject<'_>,
-    source: JObject<'_>,
-    permissions: JObject<'_>,
-) -> Outcome<()> {
-    env.set_field(
-        &domain,
-        jni_str!("codesource"),
-        jni_sig!(java.security.CodeSource),
-        (&source).into(),
-    )?;
-    let kind = jni_sig!(java.security.PermissionCollection);
-    Ok(env.set_field(
-        &domain,
-        jni_str!("permissions"),
-        kind,
-        (&permissions).into(),
-    )?)
-}
-
-fn define_package<'local>(
-    env: &mut Env<'local>,
-    _: JClass<'local>,
-    loader: JClassLoader<'local>,
-    name: JString<'local>,
-    about: JObjectArray<'local, JString<'local>>,
-    seal: JObject<'local>,
-) -> Outcome<()> {
-    let about = (0..about.len(env)?).map(|position| about.get_element(env, position));
-    let about = about.collect::<Result<Vec<_>>>()?;
-    let texts = [&name].into_iter().chain(&about).map(Into::into);
-    let arguments = Vec::from_iter(texts.chain([(&seal).into()]));
-    let signature = jni_sig!((JString, JString, JString, JString, JString, JString, JString, java.net.URL) -> java.lang.Package);
-    env.call_method(&loader, jni_str!("definePackage"), signature, &arguments)?;
     Ok(())
 }

@@ -16,6 +16,7 @@ mod options;
 mod overlay;
 mod perf_data;
 mod system_loader;
+mod trained_start;
 
 use std::path::absolute;
 use std::sync::Arc;
@@ -184,6 +185,7 @@ impl Launcher {
                 );
             }
             boot::check_java_version(&deployment, &java_home)?;
+            let is_recorded = recorder.is_some();
             if let Some(recorder) = recorder {
                 for root in deployment.parts.iter_mut().flat_map(|it| &mut it.roots) {
                     *root = recorder.watch(root.clone());
@@ -193,6 +195,7 @@ impl Launcher {
                 home: home.unwrap_or_else(|| deployment.default_home(state_dir.as_deref())),
                 deployment,
                 main_class,
+                is_recorded,
             })
         })
     }

@@ -1,6 +1,9 @@
 //! Stands in for the overlay on systems that cannot have one, where members keep `cv:` URLs.
 
-use classvault::Result;
+use std::io;
+use std::sync::Arc;
+
+use classvault::{ClassSource, Error, Result};
 use classvault_providers::open::Placed;
 use jni::Env;
 use jni::objects::JObject;
@@ -13,7 +16,20 @@ impl Overlay {
         Ok(())
     }
 
+    pub(super) fn add_stand_in(&mut self, _: &Placed, _size: u64, _: Arc<dyn ClassSource>) {}
+
     pub(super) fn show(self) {}
+}
+
+pub(super) fn end_boot() {}
+
+type WriteAt<'a> = &'a (dyn Fn(&[u8], u64) -> io::Result<()> + Sync);
+
+pub(super) fn sealed_file(_: impl FnOnce(WriteAt<'_>) -> Result<()>) -> Result<String> {
+    Err(Error::io(
+        "a file in memory",
+        io::ErrorKind::Unsupported.into(),
+    ))
 }
 
 pub(super) fn is_available() -> bool {

@@ -74,7 +74,10 @@ const RUNS_EARLY: [&str; 7] = [
 const DEFAULT_STACK_BYTES: usize = 2 << 20;
 
 /// A launcher's options, sorted by who acts on them.
+#[derive(Clone)]
 pub(super) struct Options {
+    /// All that the JVM gets from the user and the vault, with those in its variables.
+    pub(super) all: Vec<String>,
     pub(super) for_jvm: Vec<OsString>,
     /// Whether `-showversion` or `--show-version` was given, and if so whether the latter.
     pub(super) version_to_stdout: Option<bool>,
@@ -119,8 +122,10 @@ impl Options {
         let is_early = |option: &&str| RUNS_EARLY.iter().any(|start| option.starts_with(start));
         let (agents, runs_early) = (agents.collect(), all.iter().any(is_early));
         let secrecy = perf_data::option_beside(&all).filter(|_| java.may_decrypt);
+        let all = all.into_iter().map(String::from).collect();
         for_jvm.extend(secrecy.map(Into::into));
         Ok(Self {
+            all,
             agents,
             runs_early,
             version_to_stdout,

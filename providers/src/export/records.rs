@@ -9,6 +9,8 @@ use jiff::tz::Offset;
 /// In a field of 32 bits, this refers to the ZIP64 field.
 const IN_ZIP64: u32 = u32::MAX;
 const VERSION_WITH_ZIP64: u16 = 45;
+/// Some readers take no later version, so only an entry that needs ZIP64 says so.
+const VERSION_WITH_FOLDERS: u16 = 20;
 const NAMES_ARE_UTF8: u16 = 1 << 11;
 const MADE_ON_UNIX: u16 = 3 << 8;
 const DEFLATED: u16 = 8;
@@ -89,7 +91,12 @@ pub(super) fn put_end(directory: &mut Vec<u8>, count: u64, offset: u64) {
 
 /// The fields that an entry's two records share.
 fn put_description(output: &mut Vec<u8>, entry: &Entry, storage: Storage, extra: &[u8]) {
-    output.put_u16_le(VERSION_WITH_ZIP64);
+    let has_zip64_field = extra.starts_with(&[1, 0]);
+    output.put_u16_le(if has_zip64_field {
+        VERSION_WITH_ZIP64
+    } else {
+        VERSION_WITH_FOLDERS
+    });
     output.put_u16_le(NAMES_ARE_UTF8);
     output.put_u16_le(storage.deflated_size.map_or(0, |_| DEFLATED));
     output.put_u32_le(dos_time(entry.modified));

@@ -169,6 +169,11 @@ mod tests {
             bytes.extend(piece);
         }
         assert_eq!(bytes.len() as u64, file.size());
+        assert_eq!(
+            bytes[4..6],
+            [20, 0],
+            "the version that the first entry needs"
+        );
 
         let jar = block_on(Jar::open(Arc::new(MemoryFile::new(location, bytes)))).unwrap();
         assert_eq!(jar.paths().unwrap().count(), 66_000);

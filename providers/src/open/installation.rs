@@ -42,8 +42,6 @@ pub struct Placed {
     pub executables: BTreeSet<String>,
     /// The time of its file, which differs between releases, since programs key caches by it.
     pub modified: SystemTime,
-    /// The size to report for its JAR, in place of the true one.
-    pub stated_size: Option<u64>,
 }
 
 /// What a member appears as.
@@ -83,12 +81,11 @@ impl Placed {
             is_nested: false,
             executables: BTreeSet::new(),
             modified: SystemTime::now(),
-            stated_size: None,
         }
     }
 
     /// What the empty resource name finds in it. Under `java` that is a folder's top, and nothing in
-    /// a JAR but the newest versioned directory of a multi-release one.
+    /// a JAR, except before Java 24 the newest versioned directory of a multi-release one.
     pub async fn top_folder(&self, java_version: u16) -> Result<Option<Entry>> {
         let source = &self.root.source;
         let manifest = source.manifest().await?;
@@ -103,7 +100,7 @@ impl Placed {
         };
         for version in (9..=java_version)
             .rev()
-            .filter(|_| manifest.is_multi_release())
+            .filter(|_| java_version < 24 && manifest.is_multi_release())
         {
             if let Some(found) = source.entry(&format!("{VERSIONS}{version}/")).await? {
                 return Ok(Some(found));

@@ -60,6 +60,16 @@ pub struct PackConfig {
     pub module: Option<String>,
     /// Whether classes report no signer to Java. Every check still runs.
     pub no_code_signers: bool,
+    /// Whether to run the application once, and store its start-up profile and archive.
+    pub train: bool,
+    /// The JDK of the training run.
+    pub java_home: Option<PathBuf>,
+    /// The training run's JVM options.
+    pub train_option: Vec<String>,
+    /// The training run's arguments.
+    pub train_args: Vec<String>,
+    /// How many seconds the training run may take.
+    pub train_timeout: Option<u64>,
     /// The public name.
     pub name: Option<String>,
     /// The number of this release.

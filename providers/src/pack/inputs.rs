@@ -15,7 +15,7 @@ use crate::jar::Jar;
 use crate::location::{file_url, inside, local_path, without_secrets};
 use crate::open::{Opened, Opener, Rules};
 use crate::transport::LocalFile;
-use crate::vault::{Vault, VaultMember};
+use crate::vault::{Role, Vault, VaultMember};
 
 /// Something that an application may need, and that is not in the vault. It displays as a line for
 /// the user.
@@ -85,7 +85,7 @@ impl Inputs {
     async fn select(mut opened: Vec<Opened>, locations: &[Url]) -> Result<Self> {
         let given: HashSet<_> = locations.iter().map(resolved).collect();
         let (mut members, mut packed) = (Vec::new(), HashSet::default());
-        for input in &mut opened {
+        for (position, input) in opened.iter_mut().enumerate() {
             // `Class-Path: .` is common, and a project's folder holds its keys.
             let own = input
                 .roots
@@ -102,7 +102,10 @@ impl Inputs {
                 None => members_of(&input.roots).await?,
             };
             let is_new = |it: &VaultMember| packed.insert(resolved(it.root.source.location()));
-            members.extend(found.into_iter().filter(is_new));
+            // An archive's classes would hide those of the inputs before its vault.
+            let fits =
+                |it: &VaultMember| position == 0 || it.placement.role != Role::StartupArchive;
+            members.extend(found.into_iter().filter(fits).filter(is_new));
         }
         packed.extend(given);
         let (mut left_out, mut asked) = (Vec::new(), HashSet::default());

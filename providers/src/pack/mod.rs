@@ -9,6 +9,7 @@ mod name;
 mod readers;
 mod serial;
 mod signing;
+mod train;
 mod tree;
 
 use std::path::Path;
@@ -133,6 +134,10 @@ pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport
             reason: "it is in none of the inputs; add the JAR that has it",
         });
     }
+    let _training = config
+        .train
+        .then(|| train::train(config, &mut writer))
+        .transpose()?;
     if let Some(url) = &config.timestamp {
         writer.attachments = signing::timestamp(url, &opener.remote)?;
     }

@@ -83,6 +83,11 @@ pub trait BlockStore: Send + Sync {
     /// Gets one block.
     async fn fetch(&self, block: &Block) -> Result<Checked>;
 
+    /// Whether a block can be had at once, with no request.
+    fn is_here(&self, _block: &Block) -> bool {
+        true
+    }
+
     /// Waits for a block without asking for it, and says whether it can then be had with no request.
     async fn is_at_hand(&self, _block: &Block) -> bool {
         true

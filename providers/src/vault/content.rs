@@ -73,6 +73,19 @@ impl Content {
         ))
     }
 
+    /// The chunks that hold a range of the content.
+    pub(super) fn chunks_of(&self, range: Range<u64>) -> Range<usize> {
+        let holding = |position| {
+            self.listing
+                .chunk_ends
+                .partition_point(|end| *end <= position)
+        };
+        match range.is_empty() {
+            true => 0..0,
+            false => holding(range.start)..holding(range.end - 1) + 1,
+        }
+    }
+
     pub(super) async fn chunk(&self, chunk: usize) -> Result<Bytes> {
         self.cache.get_or(chunk, self.decode(chunk)).await
     }

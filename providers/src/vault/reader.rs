@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use classvault::security::Trust;
+use classvault::security::{Signers, Trust};
 use classvault::{Result, Root};
 
 use super::chunk_cache::BUSY_BYTES;
@@ -149,6 +149,15 @@ impl Vault {
     /// The verified release.
     pub fn release(&self) -> &Release {
         &self.release
+    }
+
+    /// Who vouches for its entries.
+    pub fn signers(&self) -> Signers {
+        self.release.attestor().signers().clone()
+    }
+
+    pub(super) fn content(&self) -> &Content {
+        &self.content
     }
 
     /// The class that `run` starts.

@@ -5,6 +5,7 @@ import dev.classvault.internal.Library;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Consumer;
 
@@ -245,6 +246,53 @@ public final class Packer {
      */
     public Packer mainClass(String name) {
         pack.put("main", name);
+        return this;
+    }
+
+    /**
+     * Runs the application once, and stores its start-up profile and archive.
+     *
+     * @param arguments the arguments of that run, which must end by itself with exit code 0
+     * @return this packer
+     */
+    public Packer train(String... arguments) {
+        pack.put("train", true);
+        for (String argument : arguments) {
+            pack.add("train-args", argument);
+        }
+        return this;
+    }
+
+    /**
+     * Appends an option for the JVM of the training run.
+     *
+     * @param option an option such as {@code -Dspring.context.exit=onRefresh}
+     * @return this packer
+     */
+    public Packer trainOption(String option) {
+        pack.add("train-option", option);
+        return this;
+    }
+
+    /**
+     * Sets how long the training run may take, in place of five minutes.
+     *
+     * @param timeout the time
+     * @return this packer
+     */
+    public Packer trainTimeout(Duration timeout) {
+        pack.put("train-timeout", timeout.getSeconds());
+        return this;
+    }
+
+    /**
+     * Sets the JDK of the training run. The archive fits only that build.
+     *
+     * @param folder a JDK or JRE
+     * @return this packer
+     */
+    public Packer javaHome(Path folder) {
+        pack.put("java-home", folder);
         return this;
     }
 

@@ -3,8 +3,9 @@
 
 use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
-use std::os::unix::fs::PermissionsExt;
+use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
@@ -24,11 +25,15 @@ const LINGER: Duration = Duration::from_secs(2);
 /// The files that are filled and not kept. A thread drops them, and ends when there are none.
 static LINGERING: Mutex<Vec<(Arc<File>, Instant)>> = Mutex::new(Vec::new());
 
+static HAS_BOOTED: AtomicBool = AtomicBool::new(false);
+
 pub(super) struct MemoryFile {
     source: Arc<dyn ClassSource>,
     /// None for the whole source as a JAR.
     entry: Option<Entry>,
     jar_size: OnceLock<u64>,
+    /// What it holds in place of that until the JVM has booted.
+    during_boot: Option<Arc<dyn ClassSource>>,
     member_modified: SystemTime,
     pub is_executable: bool,
     /// Whether a real file of this path takes its place: one that the application has written, or
@@ -43,12 +48,22 @@ impl MemoryFile {
         Self {
             source: member.root.source.clone(),
             entry: None,
-            jar_size: member.stated_size.map(OnceLock::from).unwrap_or_default(),
+            jar_size: OnceLock::new(),
+            during_boot: None,
             member_modified: member.modified,
             is_executable: false,
             yields_to_disk: false,
             content: Mutex::default(),
             kept: OnceLock::new(),
+        }
+    }
+
+    /// A JAR that claims a size, and holds another source until the JVM has booted.
+    pub fn stand_in(member: &Placed, size: u64, during_boot: Arc<dyn ClassSource>) -> Self {
+        Self {
+            jar_size: size.into(),
+            during_boot: Some(during_boot),
+            ..Self::jar(member)
         }
     }
 
@@ -117,7 +132,11 @@ impl MemoryFile {
     }
 
     fn fill(&self) -> Result<File> {
-        let source = self.source.clone();
+        let early = self
+            .during_boot
+            .as_ref()
+            .filter(|_| !HAS_BOOTED.load(Ordering::Acquire));
+        let source = early.unwrap_or(&self.source).clone();
         let mut content = match &self.entry {
             Some(entry) => block_on(VirtualFile::entry(source, &entry.path))?,
             None => Some(block_on(VirtualFile::jar(source))?),
@@ -145,8 +164,29 @@ fn is_native_library(path: &str) -> bool {
     path.ends_with(".so") || path.contains(".so.")
 }
 
+/// From now on, a stand-in is whole.
+pub(in crate::launcher) fn end_boot() {
+    HAS_BOOTED.store(true, Ordering::Release);
+    LINGERING.lock().clear();
+}
+
+/// Writes bytes at a position.
+type WriteAt<'a> = &'a (dyn Fn(&[u8], u64) -> io::Result<()> + Sync);
+
+/// The path of a file in memory that `fill` has written, and that nobody can change. It lasts as long
+/// as the process.
+pub(in crate::launcher) fn sealed_file(
+    fill: impl FnOnce(WriteAt<'_>) -> Result<()>,
+) -> Result<String> {
+    let failed = |error| Error::io("a file in memory", error);
+    let file = create().map_err(failed)?;
+    fill(&|bytes, position| file.write_all_at(bytes, position))?;
+    seal(&file).map_err(failed)?;
+    Ok(format!("/proc/self/fd/{}", file.into_raw_fd()))
+}
+
 /// An empty file in memory, which child processes do not inherit.
-pub(in crate::launcher) fn create() -> io::Result<File> {
+pub(super) fn create() -> io::Result<File> {
     let flags = libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING;
     // SAFETY: the name is a C string. Old C libraries have no wrapper for this call.
     match unsafe { libc::syscall(libc::SYS_memfd_create, c"classvault".as_ptr(), flags) } {
@@ -157,7 +197,7 @@ pub(in crate::launcher) fn create() -> io::Result<File> {
 }
 
 /// Nobody can change the file afterwards.
-pub(in crate::launcher) fn seal(file: &File) -> io::Result<()> {
+fn seal(file: &File) -> io::Result<()> {
     let seals = libc::F_SEAL_WRITE | libc::F_SEAL_GROW | libc::F_SEAL_SHRINK | libc::F_SEAL_SEAL;
     // SAFETY: the descriptor is open, and this command takes an integer.
     match unsafe { libc::fcntl(file.as_raw_fd(), libc::F_ADD_SEALS, seals) } {

@@ -15,6 +15,7 @@ use std::sync::OnceLock;
 
 pub(super) use children::pass_files_to_children;
 pub(super) use hooks::is_available;
+pub(super) use memory_file::{end_boot, sealed_file};
 pub(super) use tree::Overlay;
 
 /// A process has one JVM, and so one overlay.

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
-use classvault::Result;
+use classvault::{ClassSource, Result};
 use classvault_providers::open::{Form, Placed};
 use foldhash::{HashMap, HashSet};
 use pollster::block_on;
@@ -72,6 +73,20 @@ impl Overlay {
             }
         }
         Ok(())
+    }
+
+    /// Adds a JAR that no folder lists, for HotSpot alone.
+    pub(in crate::launcher) fn add_stand_in(
+        &mut self,
+        member: &Placed,
+        size: u64,
+        during_boot: Arc<dyn ClassSource>,
+    ) {
+        if let Some(path) = member.form.path() {
+            self.names.extend(path.file_name().map(Into::into));
+            let file = MemoryFile::stand_in(member, size, during_boot);
+            self.nodes.insert(path.to_owned(), Node::File(file));
+        }
     }
 
     fn add_file(&mut self, path: PathBuf, file: MemoryFile) {

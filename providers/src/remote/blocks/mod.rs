@@ -223,6 +223,14 @@ impl BlockStore for Delivery {
         }
     }
 
+    fn is_here(&self, block: &Block) -> bool {
+        let plan = self.downloads.plan.lock();
+        matches!(
+            plan.states.get(block.number()),
+            Some(State::Held(_) | State::Cached)
+        )
+    }
+
     async fn is_at_hand(&self, block: &Block) -> bool {
         let verdict = |plan: &Plan| match plan.states.get(block.number()) {
             Some(State::Held(_) | State::Cached) => Some(true),

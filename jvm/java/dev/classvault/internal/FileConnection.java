@@ -68,7 +68,8 @@ final class FileConnection extends URLConnection {
     private static boolean isReadByAnotherHandler() {
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
             String caller = frame.getClassName();
-            if (!caller.startsWith(FileConnection.class.getName()) && !caller.equals("java.net.URL")) {
+            boolean isOurs = caller.startsWith(FileConnection.class.getName());
+            if (!isOurs && !caller.equals("java.net.URL")) {
                 return caller.contains(".protocol.jar.")
                         || caller.startsWith("org.springframework.boot.loader.");
             }

@@ -9,6 +9,7 @@ import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
+import java.security.ProtectionDomain;
 import java.util.Map;
 
 /**
@@ -42,6 +43,11 @@ final class Privileged {
                             Copy.installHandlers(table);
                             return null;
                         });
+    }
+
+    static ProtectionDomain domainOf(Class<?> type) {
+        return AccessController.doPrivileged(
+                (PrivilegedAction<ProtectionDomain>) type::getProtectionDomain);
     }
 
     static Class<?> bootClass(String name) throws ClassNotFoundException {

@@ -48,7 +48,7 @@ final class GatedModuleReader implements ModuleReader {
     @Override
     public Optional<URI> find(String name) {
         List<URL> found = module.find(name, 1);
-        return found.isEmpty() ? Optional.empty() : Optional.of(URI.create(found.get(0).toString()));
+        return found.stream().findFirst().map(url -> URI.create(url.toString()));
     }
 
     @Override

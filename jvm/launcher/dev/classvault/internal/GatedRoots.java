@@ -6,14 +6,13 @@ import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.security.Permission;
 import java.security.PermissionCollection;
-import java.security.Permissions;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
-/** A class path or a module whose classes pass the gate, and which the JDK's loader then defines. */
+/** A class path or a module whose classes pass the gate before the JDK's loader defines them. */
 final class GatedRoots {
     /** What the JDK's loader looks a protection domain up by. */
     static final class DomainKey {
@@ -28,6 +27,9 @@ final class GatedRoots {
 
     final Mount mount;
     private final ClassLoader loader;
+    /** A security manager may forbid {@code getParent} while the application is on the stack. */
+    private final ClassLoader parent;
+
     private final boolean isModule;
     /**
      * For each root whose classes the JDK also defines by itself, the URL that it knows it by. It
@@ -37,15 +39,13 @@ final class GatedRoots {
 
     private volatile DomainKey[] domains = new DomainKey[0];
 
-    GatedRoots(ClassLoader loader, long id, String[] rootUrls, String[] aliasUrls, boolean isModule)
+    GatedRoots(ClassLoader loader, long id, String[] rootUrls, boolean isModule)
             throws MalformedURLException {
         this.loader = loader;
+        parent = loader.getParent();
         this.isModule = isModule;
         mount = new Mount(id, rootUrls);
         aliases = new URL[rootUrls.length];
-        for (int root = 0; root < aliasUrls.length; root++) {
-            aliases[root] = aliasUrls[root] == null ? null : new URL(aliasUrls[root]);
-        }
     }
 
     /** A module's URL is escaped in another way than ours. */
@@ -73,7 +73,9 @@ final class GatedRoots {
 
     List<URL> find(String name, int most) {
         Resource[] found =
-                name.isEmpty() && !isModule ? topFolders() : Native.findResources(mount.id, name, most);
+                name.isEmpty() && !isModule
+                        ? topFolders()
+                        : Native.findResources(mount.id, name, most);
         List<URL> urls = new ArrayList<>(found.length);
         for (Resource resource : found) {
             urls.add(mount.urlOf(resource));
@@ -91,22 +93,40 @@ final class GatedRoots {
         return -1;
     }
 
-    // Rust calls these two.
+    // Rust calls what follows.
 
-    private void addDomain(int index, int root, CodeSigner[] signers, String[] permissions) {
+    /** Takes for each root the URL of the JAR that a start-up archive knows it by, or null. */
+    private void adoptArchived(String[] jars) throws MalformedURLException {
+        Object[] domain = archivedDomain();
+        for (int root = 0; root < jars.length; root++) {
+            if (jars[root] != null) {
+                aliases[root] = new URL("file", "", jars[root]);
+                keyOf(root, (CodeSigner[]) domain[0], (String[]) domain[1]);
+            }
+        }
+    }
+
+    /** Gives the JDK's domain its source and the policy's permissions, and says what finds it. */
+    private DomainKey keyOf(int root, CodeSigner[] signers, String[] permissions) {
         URL alias = aliases[root];
         DomainKey key =
-                alias != null ? new DomainKey(alias, null) : new DomainKey(mount.roots[root], signers);
-        if (alias != null || permissions.length > 0) {
-            CodeSource source = new CodeSource(mount.roots[root], signers);
-            ProtectionDomain domain = domainOf(loader, new CodeSource(key.location, key.signers));
-            Permissions granted = Grants.of(permissions, loader.getParent());
+                alias != null
+                        ? new DomainKey(alias, null)
+                        : new DomainKey(mount.roots[root], signers);
+        CodeSource source = new CodeSource(mount.roots[root], signers);
+        PermissionCollection granted = Grants.of(permissions, parent);
+        if (System.getSecurityManager() != null) {
             for (Permission usual : Collections.list(usualPermissions(loader, source).elements())) {
                 granted.add(usual);
             }
-            granted.setReadOnly();
-            correct(domain, source, granted);
         }
+        granted.setReadOnly();
+        correct(domainOf(loader, new CodeSource(key.location, key.signers)), source, granted);
+        return key;
+    }
+
+    private void addDomain(int index, int root, CodeSigner[] signers, String[] permissions) {
+        DomainKey key = keyOf(root, signers, permissions);
         synchronized (this) {
             DomainKey[] grown = Arrays.copyOf(domains, Math.max(domains.length, index + 1));
             grown[index] = key;
@@ -133,6 +153,9 @@ final class GatedRoots {
 
     private static native void checkOutsider(long id, String path, boolean isGenerated);
 
+    /** The signers and permissions of the start-up archive's classes. */
+    private static native Object[] archivedDomain();
+
     /** What the empty name finds on the class path. */
     private static native Resource[] topFolders();
 
@@ -140,7 +163,8 @@ final class GatedRoots {
 
     private static native ProtectionDomain domainOf(ClassLoader loader, CodeSource source);
 
-    private static native PermissionCollection usualPermissions(ClassLoader loader, CodeSource source);
+    private static native PermissionCollection usualPermissions(
+            ClassLoader loader, CodeSource source);
 
     private static native void correct(
             ProtectionDomain domain, CodeSource source, PermissionCollection permissions);

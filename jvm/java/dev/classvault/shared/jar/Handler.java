@@ -9,8 +9,8 @@ import java.net.URLStreamHandler;
 
 /**
  * Handles {@code jar:cv:} URLs, which the JDK's handler would copy to a temporary file, and those
- * of JARs that only appear as files. It leaves other {@code jar:} URLs to the handler that was there
- * before. The JDK finds it by this package's and this class's names.
+ * of JARs that only appear as files. It leaves other {@code jar:} URLs to the handler that was
+ * there before. The JDK finds it by this package's and this class's names.
  */
 public final class Handler extends URLStreamHandler {
     /** A URL that carries the earlier handler, which other URLs inherit from their context. */
@@ -83,7 +83,9 @@ public final class Handler extends URLStreamHandler {
         }
         boolean isName =
                 !text.isEmpty() && text.charAt(0) != '/' && !text.concat("/").contains("./");
-        if (isName && context != null && (context.startsWith("cv:") || Copy.ofFile(context) != null)) {
+        if (isName
+                && context != null
+                && (context.startsWith("cv:") || Copy.ofFile(context) != null)) {
             return context.substring(0, context.lastIndexOf('/') + 1).concat(text);
         }
         return null;

@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import javax.inject.Inject;
@@ -118,6 +119,21 @@ public final class PackMojo extends AbstractMojo {
     /** The class that {@code classvault run} starts, if not the JAR's {@code Main-Class}. */
     @Parameter private String mainClass;
 
+    /** Whether to run the application once, and store its start-up profile and archive. */
+    @Parameter private boolean train;
+
+    /** The training run's arguments. */
+    @Parameter private List<String> trainArgs = Collections.emptyList();
+
+    /** The training run's JVM options. */
+    @Parameter private List<String> trainOptions = Collections.emptyList();
+
+    /** How many seconds the training run may take. */
+    @Parameter private Long trainTimeout;
+
+    /** The JDK of the training run. */
+    @Parameter private File javaHome;
+
     /** A folder whose every file goes in, at its relative path. */
     @Parameter private File tree;
 
@@ -178,6 +194,16 @@ public final class PackMojo extends AbstractMojo {
         Packer packer = new Packer().name(name).mainClass(mainClass).onNotice(getLog()::warn);
         addInputs(packer);
         addKeys(packer);
+        if (train) {
+            packer.train(trainArgs.toArray(new String[0]));
+        }
+        trainOptions.forEach(packer::trainOption);
+        if (trainTimeout != null) {
+            packer.trainTimeout(Duration.ofSeconds(trainTimeout));
+        }
+        if (javaHome != null) {
+            packer.javaHome(javaHome.toPath());
+        }
         if (tree != null) {
             packer.tree(tree.toPath());
         }

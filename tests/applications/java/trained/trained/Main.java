@@ -1,0 +1,53 @@
+package trained;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.Arrays;
+
+/** Says where its classes come from, and who signed them. */
+public final class Main {
+    private Main() {}
+
+    /** Has the JVM show it each class from now on. */
+    public static void agentmain(String options, Instrumentation instrumentation) {
+        instrumentation.addTransformer(
+                new ClassFileTransformer() {
+                    @Override
+                    public byte[] transform(
+                            ClassLoader l, String n, Class<?> c, ProtectionDomain d, byte[] bytes) {
+                        return null;
+                    }
+                });
+    }
+
+    /** Fails, waits for a line, or neither, as its first argument says. */
+    public static void main(String[] arguments) throws Exception {
+        if (arguments[0].equals("fail")) {
+            System.exit(7);
+        } else if (arguments[0].equals("hang")) {
+            Thread.sleep(Long.MAX_VALUE);
+        } else if (arguments[0].equals("wait")) {
+            System.out.println("ready");
+            System.in.read();
+        }
+        describe(Main.class);
+        describe(Class.forName("trained.Main$Seen"));
+        if (!arguments[0].equals("train")) {
+            describe(Class.forName("trained.Main$Unseen"));
+        }
+    }
+
+    private static void describe(Class<?> type) {
+        CodeSource source = type.getProtectionDomain().getCodeSource();
+        System.out.println(source.getLocation());
+        System.out.println(Arrays.hashCode(source.getCertificates()));
+        System.out.println(Arrays.hashCode(type.getSigners()));
+        System.out.println(type.getPackage().getImplementationTitle() + type.getPackage().isSealed());
+    }
+
+    private static final class Seen {}
+
+    private static final class Unseen {}
+}

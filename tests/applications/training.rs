@@ -1,0 +1,148 @@
+//! `pack --train`, and starts from the archive that it makes.
+
+use std::fs;
+
+use classvault_test_support::{Jdk, Run, Sandbox};
+
+use crate::runtimes::serve;
+use crate::support::{assert_nothing_written, compile, run, ship, watched};
+
+const SECRET: &str = "a-secret-of-the-training-run";
+
+fn shipped() -> Sandbox {
+    let sandbox = Sandbox::default();
+    compile(&sandbox, "trained", 8, &[]);
+    let manifest = "Main-Class: trained.Main\nAgent-Class: trained.Main\nSealed: true\n\
+        Implementation-Title: Shop\nAdd-Opens: java.base/java.lang\nClass-Path: config/";
+    ship(&sandbox, "trained", manifest);
+    sandbox.write("config/settings.txt", "");
+    sandbox
+}
+
+fn train(sandbox: &Sandbox, vault: &str) {
+    let arguments =
+        format!("trained.jar -o {vault} --train -J -Dsecret={SECRET} -- train {SECRET}");
+    sandbox.pack(&arguments).env("SECRET", SECRET).succeeds();
+}
+
+/// What `-v` says of the archive.
+fn verdict(sandbox: &Sandbox, options: &str, location: &str) -> String {
+    let outcome = run(sandbox, options, &format!("{location} -v -- run")).outcome();
+    assert_eq!(outcome.code, Some(0), "{outcome:?}");
+    let mut lines = outcome.stderr.lines();
+    lines
+        .find(|it| it.contains("start-up archive"))
+        .unwrap()
+        .to_owned()
+}
+
+#[test]
+fn archived_classes_are_as_the_others_and_the_archive_is_secret_and_holds_no_secret() {
+    let mut sandbox = shipped();
+    for jdk in Jdk::all().into_iter().filter(|jdk| jdk.release >= 17) {
+        sandbox.jdk = jdk;
+        train(&sandbox, "fast.vault");
+        let expected = run(&sandbox, "", "trained.vault -- run").outcome();
+        let mut trained = watched(&sandbox, run(&sandbox, "", "fast.vault -- run"));
+        assert_eq!(trained.outcome(), expected, "JDK {}", sandbox.jdk.release);
+        assert_nothing_written(&sandbox);
+        let log = run(&sandbox, "-Xlog:class+load", "fast.vault -- run").succeeds();
+        assert!(
+            log.contains("trained.Main$Seen source: shared objects file"),
+            "JDK {}",
+            sandbox.jdk.release
+        );
+
+        let mut process = run(&sandbox, "", "fast.vault -- wait").start();
+        assert_eq!(process.line(), "ready");
+        let files = fs::read_dir(format!("/proc/{}/fd", process.id())).unwrap();
+        let files = files.map(|it| it.unwrap().path());
+        let archive = files.max_by_key(|it| {
+            let is_in_memory = it
+                .read_link()
+                .is_ok_and(|it| it.to_string_lossy().contains("memfd"));
+            it.metadata()
+                .map_or(0, |it| it.len() * u64::from(is_in_memory))
+        });
+        let archive = archive.unwrap();
+        let text = String::from_utf8_lossy(&fs::read(&archive).unwrap()).into_owned();
+        assert!(text.contains("trained/Main$Seen") && !text.contains(SECRET));
+        assert!(fs::write(&archive, "changed").is_err());
+
+        // HotSpot then reads each archived class from its JAR.
+        let attach = format!(
+            "{} JVMTI.agent_load {}",
+            process.id(),
+            sandbox.path("trained.jar").display()
+        );
+        assert!(
+            sandbox
+                .tool("jcmd", &attach)
+                .succeeds()
+                .contains("return code: 0")
+        );
+        process.send("");
+        let outcome = process.finish();
+        assert_eq!((outcome.code, outcome.stdout), (Some(0), expected.stdout));
+    }
+}
+
+#[test]
+fn an_archive_that_does_not_fit_is_left_out_in_silence_and_a_changed_one_is_refused() {
+    let mut sandbox = shipped();
+    train(&sandbox, "fast.vault");
+    assert!(verdict(&sandbox, "-Xmx64m", "fast.vault").ends_with(": using the start-up archive"));
+    let expected = run(&sandbox, "", "trained.vault -- run").outcome();
+    for (option, reason) in [
+        ("--add-modules=java.sql", "the options"),
+        (
+            "-Xrunjdwp:transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0",
+            "an agent",
+        ),
+    ] {
+        assert!(verdict(&sandbox, option, "fast.vault").contains(reason));
+        assert_eq!(
+            run(&sandbox, option, "fast.vault -- run").outcome(),
+            expected
+        );
+    }
+
+    let mut bytes = sandbox.read("fast.vault");
+    *bytes.last_mut().unwrap() ^= 1;
+    sandbox.write("changed.vault", bytes);
+    run(&sandbox, "", "changed.vault -- run").fails(3, "changed after signing");
+
+    let trained_on = sandbox.jdk.release;
+    for jdk in Jdk::all()
+        .into_iter()
+        .filter(|jdk| jdk.release != trained_on)
+    {
+        sandbox.jdk = jdk;
+        assert!(verdict(&sandbox, "", "fast.vault").contains("another build of the JDK"));
+    }
+}
+
+#[test]
+fn a_cold_client_starts_without_the_archive_and_a_warm_one_with_it() {
+    let sandbox = shipped();
+    fs::create_dir(sandbox.path("site")).unwrap();
+    train(&sandbox, "site/app.vault");
+    let (_server, site) = serve(&sandbox);
+    let url = format!("{site}/app.vault");
+    assert!(verdict(&sandbox, "", &format!("{url} --fetch lazy")).contains("not been downloaded"));
+    sandbox.open("fetch", &url).succeeds();
+    assert!(verdict(&sandbox, "", &url).ends_with(": using the start-up archive"));
+}
+
+#[test]
+fn a_training_run_that_fails_or_hangs_gives_no_vault() {
+    let sandbox = shipped();
+    let pack = |more| {
+        sandbox.pack(&format!(
+            "trained --main trained.Main -o fast.vault --train {more}"
+        ))
+    };
+    pack("-- fail").fails(2, "the training run: failed with exit status: 7");
+    pack("--train-timeout 1 -- hang").fails(2, "did not end within 1 s");
+    assert!(!sandbox.path("fast.vault").exists());
+}
