@@ -204,7 +204,7 @@ impl Installation {
     /// A web server opens all that `java.class.path` names, to look for web content, and that would
     /// decode every library. So the property names those that have some, and one more JAR whose
     /// manifest leads scanners and compilers to the rest.
-    fn unlist_libraries(&mut self, class_path: &mut Vec<Placed>, folder: &Path) {
+    fn unlist_libraries(&mut self, class_path: &mut [Placed], folder: &Path) {
         let mut items = String::new();
         for library in class_path.iter_mut().skip(1).filter(|it| it.is_nested) {
             let mut paths = library.root.source.paths().into_iter().flatten();
