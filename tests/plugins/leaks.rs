@@ -40,6 +40,7 @@ fn what_remains_is_reported_with_its_cause() {
             "the thread \"poller\" runs its code",
             "the thread \"main\" has a ThreadLocal with a careless.Stubborn",
             "its shutdown hook \"farewell\" is registered",
+            "its security provider ciphers is installed",
             "its MBean test:name=counter is registered",
         ] {
             host.refuses("platform causes", "{stubborn#1=[", cause);

@@ -5,6 +5,8 @@ import api.Greeter;
 import dev.classvault.Lifecycle;
 
 import java.lang.management.ManagementFactory;
+import java.security.Provider;
+import java.security.Security;
 import java.util.concurrent.Semaphore;
 
 import javax.management.ObjectName;
@@ -16,6 +18,7 @@ public class Stubborn implements Greeter, Lifecycle {
     @Override
     public void start() throws Exception {
         LOCAL.set(this);
+        Security.addProvider(new Ciphers());
         Thread thread = new Thread(() -> new Semaphore(0).acquireUninterruptibly(), "poller");
         thread.setDaemon(true);
         thread.start();
@@ -27,6 +30,14 @@ public class Stubborn implements Greeter, Lifecycle {
     @Override
     public String greet() {
         return "stubborn";
+    }
+
+    private static final class Ciphers extends Provider {
+        private static final long serialVersionUID = 1;
+
+        Ciphers() {
+            super("ciphers", 1.0, "none");
+        }
     }
 
     /** What it shows through JMX. */
