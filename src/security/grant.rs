@@ -66,7 +66,7 @@ impl Grant {
     }
 
     /// Refuses a module's `provides` where a service file would be refused.
-    pub fn check_service(&self, service: &str) -> Result<()> {
+    fn check_service(&self, service: &str) -> Result<()> {
         self.check_entry(&format!("META-INF/services/{service}"))
     }
 

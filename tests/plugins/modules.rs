@@ -28,7 +28,9 @@ fn build(sandbox: &Sandbox) {
         .arg(class_path([&*LIBRARY, &sandbox.path("text-tools-1.0.jar")]));
     javac.succeeds();
     sandbox.write("out/modular/modular/hidden/text.txt", "resource");
-    sandbox.pack("out/words -o words.vault").succeeds();
+    sandbox
+        .pack("--module-path out/words --name words -o words.vault")
+        .succeeds();
     sandbox
         .pack("out/modular text-tools-1.0.jar -o modular.vault")
         .succeeds();

@@ -61,13 +61,7 @@ impl Modules {
         for root in roots {
             let kind = match descriptor(root, java_version).await? {
                 Some((module, bytes)) => {
-                    for (service, _) in &module.provides {
-                        let origin =
-                            format!("{}: provides {service}", redacted(root.source.location()));
-                        root.grant
-                            .check_service(service)
-                            .map_err(|it| it.within(origin))?;
-                    }
+                    root.grant.check_module(&*root.source).await?;
                     Kind::Explicit(module, bytes)
                 }
                 None if all.is_empty() => return Ok(None),
