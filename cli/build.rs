@@ -23,11 +23,21 @@ const HOOKS: [(&str, &str); 16] = [
     ("xstat", "__xstat __xstat64"),
 ];
 
+/// MinGW's linker takes exports only from a file.
+fn on_windows() -> String {
+    if std::env::var("CARGO_CFG_TARGET_ENV").as_deref() == Ok("msvc") {
+        return format!("/EXPORT:{SYMBOL}");
+    }
+    let file = std::env::var("OUT_DIR").expect("Cargo sets it") + "/exports.def";
+    std::fs::write(&file, format!("EXPORTS\n{SYMBOL}\n")).expect("the folder is writable");
+    file
+}
+
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     let flag = match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
         Ok("macos") => "-Wl,-export_dynamic".to_owned(),
-        Ok("windows") => format!("/EXPORT:{SYMBOL}"),
+        Ok("windows") => on_windows(),
         _ => format!("-Wl,--export-dynamic-symbol={SYMBOL}"),
     };
     println!("cargo::rustc-link-arg-bins={flag}");

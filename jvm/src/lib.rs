@@ -8,6 +8,7 @@ mod bridge;
 mod host;
 mod java_api;
 mod launcher;
+mod os;
 mod vm;
 
 pub use host::{

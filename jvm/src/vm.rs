@@ -10,22 +10,15 @@ use classvault_providers::jdk::JavaHome;
 use jni::objects::JClass;
 use jni::strings::JNIStr;
 use jni::{Env, JavaVM, sys};
-use libloading::Library;
+
+use crate::os;
+pub(crate) use crate::os::NO_CLASS_PATH;
 
 pub(crate) type Create =
     unsafe extern "system" fn(*mut *mut sys::JavaVM, *mut *mut c_void, *mut c_void) -> sys::jint;
 type FindBootClass = unsafe extern "system" fn(*mut sys::JNIEnv, *const c_char) -> sys::jclass;
 
 static FIND_BOOT_CLASS: OnceLock<FindBootClass> = OnceLock::new();
-
-/// A class path that can hold nothing. An empty one would mean the working directory, whose
-/// classes would then shadow the application's. JDK 25 dumps no class-data-sharing archive unless
-/// the path is simply absent, which one below `/dev/null` is not.
-pub(crate) const NO_CLASS_PATH: &str = if cfg!(windows) {
-    "NUL"
-} else {
-    "/dev/fd/classvault"
-};
 
 /// Starts a JVM in this process, for a [`PluginHost`](crate::PluginHost). A process can do that only
 /// once. The options are the JVM's own, such as `-Xmx1g` or `-Djava.class.path=api.jar`.
@@ -52,7 +45,7 @@ pub(crate) fn load_library(home: &JavaHome) -> Result<Create> {
         )
     };
     // A JVM cannot be unloaded.
-    let library = Box::leak(Box::new(load(&path).map_err(unusable)?));
+    let library = Box::leak(Box::new(os::load_jvm(&path).map_err(unusable)?));
     // SAFETY: the JNI specification gives this symbol's type.
     let create = *unsafe { library.get::<Create>(b"JNI_CreateJavaVM") }.map_err(unusable)?;
     // SAFETY: jvm.h gives this symbol's type, and the `java` launcher calls it too.
@@ -79,7 +72,7 @@ pub(crate) fn create(
     };
     let texts = options
         .iter()
-        .map(|option| CString::new(option.as_encoded_bytes()));
+        .map(|option| CString::new(os::option_bytes(option)));
     let texts = texts
         .collect::<Result<Vec<_>, _>>()
         .map_err(|_| refused("an option has a NUL character"))?;
@@ -97,7 +90,7 @@ pub(crate) fn create(
         options: options.as_mut_ptr(),
         ignoreUnrecognized: false,
     };
-    leave_crashes_to_the_jvm();
+    os::leave_crashes_to_the_jvm();
     let (mut vm, mut env) = (ptr::null_mut(), ptr::null_mut());
     // SAFETY: the options and their texts outlive the call, and the JVM copies what it keeps.
     if unsafe { create(&mut vm, &mut env, (&raw mut arguments).cast()) } != sys::JNI_OK {
@@ -105,23 +98,6 @@ pub(crate) fn create(
     }
     // SAFETY: a successful call has set `vm`.
     Ok(unsafe { JavaVM::from_raw(vm) })
-}
-
-/// HotSpot passes a crash on to the handler that it found, and then writes no report. Rust's runtime
-/// has installed one, which only names a thread that has overflowed its stack.
-fn leave_crashes_to_the_jvm() {
-    #[cfg(unix)]
-    for signal in [libc::SIGSEGV, libc::SIGBUS] {
-        let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
-        // SAFETY: the first call only fills `action`, for which zeros are valid. No JVM depends on
-        // the handler: Rust's runs on an alternate stack, and HotSpot's does not.
-        unsafe {
-            libc::sigaction(signal, ptr::null(), action.as_mut_ptr());
-            if action.assume_init().sa_flags & libc::SA_ONSTACK != 0 {
-                libc::signal(signal, libc::SIG_DFL);
-            }
-        }
-    }
 }
 
 /// Refuses OpenJ9, which keeps its system loader where the launcher cannot replace it.
@@ -153,6 +129,10 @@ fn detach_creator(vm: &JavaVM) {
 }
 
 /// Asks the boot loader for a class by its internal name, without initialising it. Absence is null.
+#[cfg_attr(
+    not(all(target_os = "linux", target_env = "gnu")),
+    expect(dead_code, reason = "only the overlay asks")
+)]
 pub(crate) fn boot_class<'local>(
     env: &mut Env<'local>,
     name: &JNIStr,
@@ -167,18 +147,4 @@ pub(crate) fn boot_class<'local>(
     } else {
         Ok(class)
     }
-}
-
-#[cfg(unix)]
-fn load(path: &std::path::Path) -> Result<Library, libloading::Error> {
-    use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
-    // SAFETY: running this library is what the user asked for. The JDK's other libraries need its
-    // symbols to be global.
-    unsafe { Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }.map(Into::into)
-}
-
-#[cfg(not(unix))]
-fn load(path: &std::path::Path) -> Result<Library, libloading::Error> {
-    // SAFETY: running this library is what the user asked for.
-    unsafe { Library::new(path) }
 }

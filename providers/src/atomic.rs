@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use classvault::{Error, ErrorKind, Result};
 use tempfile::{PathPersistError, TempPath};
 
+use crate::os::{self, unnamed};
+
 /// Who may read a new file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -30,20 +32,9 @@ pub struct AtomicFile {
 impl AtomicFile {
     /// Starts a file.
     pub fn create(destination: &Path, access: Access) -> Result<Self> {
-        let mut options = File::options();
-        options.read(true).write(true);
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(
-            &mut options,
-            match access {
-                Access::Shared => 0o666,
-                Access::Program => 0o777,
-                Access::Secret => 0o600,
-            },
-        );
-        let (file, temporary) = match unnamed::create(options.clone(), folder_of(destination)) {
+        let (file, temporary) = match unnamed::create(folder_of(destination), access) {
             Some(file) => (file, None),
-            None => beside(destination, |path| options.create_new(true).open(path))
+            None => beside(destination, |path| os::create_new(path, access))
                 .map(|(file, name)| (file, Some(name)))?,
         };
         Ok(Self {
@@ -157,56 +148,6 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 }
 
 /// `O_TMPFILE`, as open(2) describes it.
-#[cfg(target_os = "linux")]
-mod unnamed {
-    use std::ffi::CString;
-    use std::fs::{File, OpenOptions};
-    use std::io;
-    use std::os::fd::AsRawFd;
-    use std::os::unix::ffi::OsStrExt;
-    use std::os::unix::fs::OpenOptionsExt;
-    use std::path::Path;
-
-    use libc::{AT_FDCWD, AT_SYMLINK_FOLLOW, O_TMPFILE};
-
-    /// `None` where the file system has no such files, or there is no `/proc` to link them from.
-    pub fn create(mut options: OpenOptions, folder: &Path) -> Option<File> {
-        let file = options.custom_flags(O_TMPFILE).open(folder).ok()?;
-        Path::new(&in_proc(&file)).exists().then_some(file)
-    }
-
-    #[expect(unsafe_code, reason = "the standard library cannot follow the link")]
-    pub fn link(file: &File, path: &Path) -> io::Result<()> {
-        let from = CString::new(in_proc(file))?;
-        let to = CString::new(path.as_os_str().as_bytes())?;
-        let (from, to) = (from.as_ptr(), to.as_ptr());
-        // SAFETY: both point to C strings that live until this function returns.
-        match unsafe { libc::linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) } {
-            0 => Ok(()),
-            _ => Err(io::Error::last_os_error()),
-        }
-    }
-
-    fn in_proc(file: &File) -> String {
-        format!("/proc/self/fd/{}", file.as_raw_fd())
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod unnamed {
-    use std::fs::{File, OpenOptions};
-    use std::io;
-    use std::path::Path;
-
-    pub fn create(_: OpenOptions, _: &Path) -> Option<File> {
-        None
-    }
-
-    pub fn link(_: &File, _: &Path) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

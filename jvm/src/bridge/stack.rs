@@ -30,7 +30,7 @@ pub(super) fn has_room_to_set_up() -> bool {
 
 /// A small stack need only be half empty, so that its thread can still load classes.
 fn has(bytes: usize) -> bool {
-    thread_local!(static STACK: Option<Range<usize>> = this_threads_stack());
+    thread_local!(static STACK: Option<Range<usize>> = crate::os::this_threads_stack());
     let marker = 0_u8;
     let here = (&raw const marker).addr();
     STACK.with(|stack| match stack {
@@ -39,26 +39,4 @@ fn has(bytes: usize) -> bool {
         }
         _ => true,
     })
-}
-
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "asks the C library")]
-fn this_threads_stack() -> Option<Range<usize>> {
-    let mut attributes = std::mem::MaybeUninit::uninit();
-    let (mut lowest, mut size) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are read and destroyed only after the first call has filled them.
-    unsafe {
-        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
-            return None;
-        }
-        libc::pthread_attr_getstack(attributes.as_ptr(), &mut lowest, &mut size);
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
-    }
-    Some(lowest.addr()..lowest.addr() + size)
-}
-
-/// Elsewhere, HotSpot's shadow zone is all the room that is certain.
-#[cfg(not(target_os = "linux"))]
-fn this_threads_stack() -> Option<Range<usize>> {
-    None
 }

@@ -97,9 +97,9 @@ mod copy {
     )]
     impl LibraryCopy {
         pub fn new(_: &str, bytes: &[u8]) -> io::Result<Self> {
-            // SAFETY: the name ends with a zero byte.
-            let descriptor =
-                unsafe { libc::memfd_create(c"classvault-library".as_ptr(), libc::MFD_CLOEXEC) };
+            let (name, flags) = (c"classvault-library".as_ptr(), libc::MFD_CLOEXEC);
+            // SAFETY: the name ends with a zero byte. glibc has a wrapper only from 2.27 on.
+            let descriptor = unsafe { libc::syscall(libc::SYS_memfd_create, name, flags) } as i32;
             if descriptor < 0 {
                 return Err(io::Error::last_os_error());
             }

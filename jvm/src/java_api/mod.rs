@@ -18,6 +18,7 @@ use crate::host::FOR_LOADERS;
 /// Binds the native methods of `classvault.jar`. Call it from the `JNI_OnLoad` of the library that
 /// the JAR loads, where classes are found through the JAR's loader.
 pub fn bind_jar(env: &mut Env<'_>) -> Result<()> {
+    crate::os::pin_this_library();
     name_builder_methods();
     logging::install(env)?;
     let for_jar = [

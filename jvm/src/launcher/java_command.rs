@@ -16,7 +16,7 @@ use super::application::{Application, Mounts, Prepared, Start};
 use super::options::{self, Options};
 use super::{image_resources, jvmti_agent, main_method, system_loader};
 use crate::bridge::{Fault, Glue, Mount, Outcome, take_failure};
-use crate::vm;
+use crate::{os, vm};
 
 type Loader = Global<JObject<'static>>;
 pub(super) type ExitHook = Box<dyn FnOnce(Stats) + Send>;
@@ -48,26 +48,27 @@ impl JavaCommand {
     /// Boots the JVM on a new thread while `open` runs on this one.
     pub fn run(mut self, open: impl FnOnce() -> Result<Application>) -> Result<u8> {
         *ON_EXIT.lock() = self.on_exit.take();
-        let options = Options::of(&self)?;
+        let mut options = Options::of(&self)?;
+        let on_first_thread = os::take_desktop_options(&mut options.for_jvm);
         vm::require_hotspot(&self.java_home)?;
         let (java_version, given) = (self.java_home.java_version(), options.clone());
         options.announce_memory_tracking(java_version);
         let java_home = self.java_home.clone();
         let (sender, receiver) = mpsc::channel();
-        // The process's first thread has no stack that the JVM can guard.
-        let main = thread::Builder::new()
-            .name("java".into())
-            .stack_size(options::stack_size(&options.for_jvm));
-        let main = main
-            .spawn(move || self.run_jvm(options, &receiver))
-            .map_err(|error| {
-                Error::new(
-                    ErrorKind::Usage,
-                    "the JVM's main thread",
-                    error,
-                    "check the -Xss option",
-                )
-            })?;
+        let stack_size = options::stack_size(&options.for_jvm);
+        let run = move || {
+            let code = self.run_jvm(options, &receiver);
+            exited(0);
+            code
+        };
+        let main = os::MainThread::start(stack_size, on_first_thread, run).map_err(|error| {
+            Error::new(
+                ErrorKind::Usage,
+                "the JVM's main thread",
+                error,
+                "check the -Xss option",
+            )
+        })?;
 
         match open().and_then(|application| application.prepare(&java_home, &given)) {
             Ok((prepared, read_ahead)) => {
@@ -83,11 +84,7 @@ impl JavaCommand {
             }
             Err(error) => drop(sender.send(Err(error))),
         }
-        let code = main
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        exited(0);
-        code
+        main.finish()
     }
 
     fn run_jvm(

@@ -33,10 +33,7 @@ static WORK: Mutex<Option<Work>> = Mutex::new(None);
 
 /// Whether the JVM can find the agent: the executable's build has to export it.
 pub(super) fn is_available() -> bool {
-    #[cfg(unix)]
-    let this = Some(libloading::os::unix::Library::this());
-    #[cfg(windows)]
-    let this = libloading::os::windows::Library::this().ok();
+    let this = crate::os::this_program();
     // Without a use, the linker would drop the function.
     std::hint::black_box(Agent_OnLoad_classvault as *const c_void);
     // SAFETY: the symbol is only looked up.

@@ -143,6 +143,9 @@ pub(super) fn run(
         jni_str!("java/lang/String"),
         arguments,
         |env, argument| {
+            if let Some(text) = crate::os::argument_text(argument) {
+                return env.new_string(text).map(Into::into);
+            }
             let bytes = env.byte_array_from_slice(argument.as_encoded_bytes())?;
             let signature = jni_sig!((jboolean, jbyte[]) -> JString);
             env.call_static_method(

@@ -146,6 +146,12 @@ impl Launcher {
         if let Some(deployment) = &opened {
             boot::check_java_version(deployment, &java_home)?;
         }
+        if let Some(path) = crate::os::missing_library_path(&java_home)
+            && let Some(restart) = restart
+        {
+            remote.finish();
+            return Err(restart(vec![("LD_LIBRARY_PATH", path)]));
+        }
         if !dumps_and_attach {
             config
                 .jvm_option

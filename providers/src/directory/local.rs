@@ -94,7 +94,7 @@ impl Directory {
         if self.links_may_leave {
             return Ok(path);
         }
-        match path.canonicalize() {
+        match dunce::canonicalize(&path) {
             Ok(real) if real.starts_with(&self.root) => Ok(real),
             Ok(_) => Err(Error::new(
                 ErrorKind::Untrusted,

@@ -17,7 +17,7 @@ pub struct JavaHome {
 
 impl JavaHome {
     /// The one at `given`, or else at `JAVA_HOME`, or else that of the `java` on `PATH`.
-    /// A process is started only if that `java` is a shim, as from asdf or jenv.
+    /// A process is started only if that `java` is a shim, as from asdf, jenv or macOS.
     pub fn find(given: Option<&Path>) -> Result<Self> {
         let variable = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
         match (given, variable) {
@@ -29,9 +29,7 @@ impl JavaHome {
 
     fn of_program(java: &Path) -> Result<Self> {
         // A shim may be a link too, and then tells by its name what to run.
-        let target = java
-            .canonicalize()
-            .map_err(|error| Error::io(java, error))?;
+        let target = dunce::canonicalize(java).map_err(|error| Error::io(java, error))?;
         Self::at(target.ancestors().nth(2).unwrap_or(&target))
             .or_else(|error| Self::at(&reported_home(java).ok_or(error)?))
     }
@@ -40,8 +38,11 @@ impl JavaHome {
         let missing = |cause| {
             Error::new(ErrorKind::Io, path.display(), cause, REMEDY).with_setting(Setting::JavaHome)
         };
+        // On macOS, a JDK is a bundle with its home inside.
+        let inner = path.join("Contents/Home");
+        let path = if inner.is_dir() { &inner } else { path };
         let mut home = Self {
-            path: path.canonicalize().map_err(|_| missing("does not exist"))?,
+            path: dunce::canonicalize(path).map_err(|_| missing("does not exist"))?,
             java_version: 8,
         };
         // Some builds have no release file. Only Java 8 has rt.jar, and later ones have an image.

@@ -164,7 +164,7 @@ impl Inputs {
     }
 
     fn directory_with(&self, path: &Path) -> Option<&Url> {
-        let path = path.canonicalize().ok()?;
+        let path = dunce::canonicalize(path).ok()?;
         let mut locations = self.members.iter().map(|it| it.root.source.location());
         locations.find(|location| {
             local_path(location).is_some_and(|root| root.is_dir() && path.starts_with(root))

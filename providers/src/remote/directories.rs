@@ -1,11 +1,12 @@
 //! Where the cache and the rollback records are by default.
 
 use std::env;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use classvault::{Error, ErrorKind, Setting};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+
+pub(crate) use crate::os::create_private_folder;
 
 pub fn default_cache_dir() -> Option<PathBuf> {
     let users = choose_native_strategy().ok().map(|it| it.cache_dir());
@@ -40,12 +41,4 @@ fn choose(users: Option<PathBuf>, systemd_variable: &str) -> Option<PathBuf> {
 pub fn no_default_directory(setting: Setting) -> Error {
     let remedy = "set it, or name a folder";
     Error::new(ErrorKind::Io, "HOME", "is not set", remedy).with_setting(setting)
-}
-
-/// Creates a folder, and any above it, for its owner alone.
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }

@@ -36,24 +36,6 @@ impl LocalFile {
             size,
         })
     }
-
-    #[cfg(unix)]
-    fn fill(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        std::os::unix::fs::FileExt::read_exact_at(&self.file, buffer, offset)
-    }
-
-    #[cfg(windows)]
-    fn fill(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        let mut done = 0;
-        while done < buffer.len() {
-            let at = offset + done as u64;
-            match std::os::windows::fs::FileExt::seek_read(&self.file, &mut buffer[done..], at)? {
-                0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-                count => done += count,
-            }
-        }
-        Ok(())
-    }
 }
 
 #[async_trait]
@@ -69,7 +51,7 @@ impl ReadAt for LocalFile {
     async fn read_at(&self, range: Range<u64>) -> Result<Bytes> {
         check_range(self, &range)?;
         let mut buffer = vec![0; (range.end - range.start) as usize];
-        match self.fill(&mut buffer, range.start) {
+        match crate::os::read_exact_at(&self.file, &mut buffer, range.start) {
             Ok(()) => Ok(buffer.into()),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(Error::new(
                 ErrorKind::Replaced,

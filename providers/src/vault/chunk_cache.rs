@@ -123,21 +123,11 @@ fn watch(kept: &Weak<Mutex<Kept>>) {
         kept.is_watched = !is_done;
         drop(kept);
         if freed > IDLE_BYTES {
-            return_free_memory();
+            crate::os::return_free_memory();
         }
         if is_done {
             return;
         }
-    }
-}
-
-/// glibc keeps freed blocks of a chunk's size resident, between the JVM's own.
-fn return_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "calls the C library")]
-    // SAFETY: it has no preconditions, and any thread may call it.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }
 

@@ -10,7 +10,6 @@ mod upkeep;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use classvault::limits::network::MAX_REMOTE_JAR_BYTES;
 use classvault::limits::vault::MAX_HEADER_BYTES;
@@ -119,9 +118,10 @@ impl Cache {
     /// What `url` last served. Asking marks it, and all its blocks, as recently used.
     pub(super) fn record(&self, url: &Url) -> Result<Option<Record>> {
         let root = self.usable_root()?;
-        match File::open(root.join(RECORDS).join(record_name(url))) {
+        let path = root.join(RECORDS).join(record_name(url));
+        match File::open(&path) {
             Ok(file) => {
-                let _ = file.set_modified(SystemTime::now());
+                let _ = crate::os::touch(&file, &path);
                 Ok(read_record(&file))
             }
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {

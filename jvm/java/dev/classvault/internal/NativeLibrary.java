@@ -1,7 +1,9 @@
 package dev.classvault.internal;
 
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileOutputStream;
+import java.io.FileReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -27,12 +29,15 @@ final class NativeLibrary {
 
     static void load() {
         String name = System.mapLibraryName("classvault_native");
-        String resource = "/dev/classvault/native/".concat(platform()).concat("/").concat(name);
+        String platform = platform();
+        String resource = "/dev/classvault/native/".concat(platform).concat("/").concat(name);
         String within = System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir"));
         try (InputStream input = NativeLibrary.class.getResourceAsStream(resource)) {
             if (input == null) {
                 throw new UnsatisfiedLinkError(
-                        "classvault.jar: has no " + resource + "; build it on this platform");
+                        "classvault.jar: has no native library for "
+                                + platform
+                                + "; use the JAR for that platform, or the one for all");
             }
             extractAndLoad(input, new File(within).getAbsoluteFile(), name);
         } catch (IOException e) {
@@ -97,8 +102,26 @@ final class NativeLibrary {
         } else if (system.startsWith("windows")) {
             system = "windows";
         }
-        String processor = System.getProperty("os.arch");
-        return system.concat("-").concat(processor.equals("amd64") ? "x86_64" : processor);
+        String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
+        String name = system.concat("-").concat(processor);
+        return system.equals("linux") && runsOnMusl(processor) ? name.concat("-musl") : name;
+    }
+
+    /** A machine may have both C libraries, so this looks at which one the JVM has loaded. */
+    private static boolean runsOnMusl(String processor) {
+        if (!new File("/lib/ld-musl-".concat(processor).concat(".so.1")).exists()) {
+            return false;
+        }
+        try (BufferedReader maps = new BufferedReader(new FileReader("/proc/self/maps"))) {
+            for (String line; (line = maps.readLine()) != null; ) {
+                if (line.contains("/ld-musl-") || line.contains("-musl/libc.so")) {
+                    return true;
+                }
+            }
+        } catch (IOException e) {
+            return new File("/etc/alpine-release").exists();
+        }
+        return false;
     }
 
     private static UnsatisfiedLinkError unusable(String folder, Throwable cause) {
