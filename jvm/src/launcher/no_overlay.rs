@@ -9,7 +9,7 @@ use jni::Env;
 use jni::objects::JObject;
 
 #[derive(Default)]
-pub(super) struct Overlay;
+pub(super) struct Overlay {}
 
 impl Overlay {
     pub(super) fn add(&mut self, _member: &Placed) -> Result<()> {
