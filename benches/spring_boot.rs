@@ -43,7 +43,7 @@ fn first_reply<'a>(mut command: Command) -> Runner<'a> {
     })
 }
 
-fn idle_mebibytes(mut command: Command) -> u64 {
+pub fn idle_mebibytes(mut command: Command) -> u64 {
     let server = Server::start(&mut command);
     server.get(FIRST_REQUEST);
     thread::sleep(UNTIL_IDLE);

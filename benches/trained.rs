@@ -1,16 +1,15 @@
 //! Starts from trained vaults, beside plain JARs and beside the JDK's own, unprotected archive.
 
 use std::fs;
-use std::process::Command;
-use std::time::Duration;
 
-use classvault_test_support::boot::{self, Server};
+use classvault_test_support::boot;
 use classvault_test_support::{Jdk, Run, Sandbox};
 
 use crate::Report;
 use crate::inputs::{GROOVY, H2, Program, UNSEEN};
 use crate::race::Target::{Reference, TimesAsFast};
 use crate::race::{Comparison, Target, process, race, tool};
+use crate::spring_boot::idle_mebibytes;
 
 const TO_REFRESH: &str = "-Dspring.context.exit=onRefresh";
 const UNPROTECTED: &str = "The JDK's own archive, unprotected";
@@ -102,7 +101,7 @@ fn shop(sandbox: &Sandbox, [plain, unprotected]: [Target; 2]) -> Vec<Comparison>
     let (extracted, [make, with]) = ("extracted/shop.jar", own_archive(sandbox, "shop"));
     java(&format!("{make} {TO_REFRESH}"), extracted).succeeds();
     println!(
-        "Spring Boot's memory when idle, JDK {}: {} MiB trained, {} MiB with the unprotected archive",
+        "Spring Boot's resident memory when idle, JDK {}: {} MiB trained, {} MiB with the unprotected archive",
         sandbox.jdk.release,
         idle_mebibytes(sandbox.open("run", "shop-trained.vault")),
         idle_mebibytes(java(&with, extracted)),
@@ -122,27 +121,4 @@ fn shop(sandbox: &Sandbox, [plain, unprotected]: [Target; 2]) -> Vec<Comparison>
             ),
         ],
     )
-}
-
-/// Resident memory, in which a file in memory counts whole, whether it is mapped or not.
-fn idle_mebibytes(mut command: Command) -> u64 {
-    let server = Server::start(&mut command);
-    std::thread::sleep(Duration::from_secs(5));
-    let process = format!("/proc/{}", server.process.id());
-    let status = fs::read_to_string(format!("{process}/status")).unwrap();
-    let is_counted = |line: &&str| line.starts_with("RssAnon") || line.starts_with("RssFile");
-    let kibibytes = status.lines().filter(is_counted);
-    let kibibytes = kibibytes.map(|it| {
-        it.split_whitespace()
-            .nth(1)
-            .unwrap()
-            .parse::<u64>()
-            .unwrap()
-    });
-    let open = fs::read_dir(format!("{process}/fd")).unwrap().flatten();
-    let files = open.filter_map(|it| {
-        let is_in_memory = it.path().read_link().ok()?.to_str()?.starts_with("/memfd:");
-        Some(it.path().metadata().ok()?.len()).filter(|_| is_in_memory)
-    });
-    (kibibytes.sum::<u64>() * 1024 + files.sum::<u64>()) >> 20
 }

@@ -4,6 +4,7 @@ mod cursors;
 mod records;
 mod virtual_file;
 
+use std::collections::BTreeSet;
 use std::error::Error as StdError;
 use std::fs::{self, File};
 use std::io::{Seek, SeekFrom, Write};
@@ -55,33 +56,39 @@ fn write_jar(member: &VaultMember, output: &mut File, progress: impl Fn(u64)) ->
         Some(_) => block_on(source.entries())?,
         None => block_on(in_jar_order(source))?,
     };
-    let mut write = || -> Result<(), Box<dyn StdError>> {
-        let mut directory = Vec::new();
-        for entry in &entries {
-            let start = output.stream_position()?;
-            let storage = Storage {
-                is_executable: member.executables.contains(&entry.path),
-                ..write_entry(source, entry, start, output)?
-            };
-            records::put_directory_record(&mut directory, entry, storage, start);
-            progress(entry.size);
+    let entries = entries.into_iter().map(|entry| (source, entry));
+    write_entries(entries, &member.executables, output, progress).map_err(|error| {
+        match error.downcast::<Error>() {
+            Ok(error) => *error,
+            Err(error) => Error::new(
+                ErrorKind::Io,
+                redacted(source.location()),
+                format_args!("cannot be written as a JAR: {error}"),
+                "check the destination",
+            ),
         }
-        records::put_end(
-            &mut directory,
-            entries.len() as u64,
-            output.stream_position()?,
-        );
-        Ok(output.write_all(&directory)?)
-    };
-    write().map_err(|error| match error.downcast::<Error>() {
-        Ok(error) => *error,
-        Err(error) => Error::new(
-            ErrorKind::Io,
-            redacted(source.location()),
-            format_args!("cannot be written as a JAR: {error}"),
-            "check the destination",
-        ),
     })
+}
+
+/// Writes a ZIP archive of entries, each from its own source.
+pub(crate) fn write_entries<'a>(
+    entries: impl ExactSizeIterator<Item = (&'a dyn ClassSource, Entry)>,
+    executables: &BTreeSet<String>,
+    output: &mut File,
+    progress: impl Fn(u64),
+) -> Result<(), Box<dyn StdError>> {
+    let (mut directory, count) = (Vec::new(), entries.len() as u64);
+    for (source, entry) in entries {
+        let start = output.stream_position()?;
+        let storage = Storage {
+            is_executable: executables.contains(&entry.path),
+            ..write_entry(source, &entry, start, output)?
+        };
+        records::put_directory_record(&mut directory, &entry, storage, start);
+        progress(entry.size);
+    }
+    records::put_end(&mut directory, count, output.stream_position()?);
+    Ok(output.write_all(&directory)?)
 }
 
 async fn in_jar_order(source: &dyn ClassSource) -> Result<Vec<Entry>> {

@@ -1,22 +1,21 @@
 //! The installation that a training run starts from, in a folder of the publisher's alone.
 
+use std::collections::BTreeSet;
 use std::error::Error as StdError;
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use classvault::security::SignaturePart;
-use classvault::{ClassSource, Error, ErrorKind, MANIFEST_PATH, Modified, Result};
+use classvault::{ClassSource, Entry, Error, ErrorKind, MANIFEST_PATH, Result};
 use foldhash::HashSet;
 use futures_util::TryStreamExt;
-use jiff::tz::TimeZone;
 use pollster::block_on;
-use rawzip::ZipArchiveWriter;
-use rawzip::path::EntryPath;
-use rawzip::time::UtcDateTime;
 
 use crate::directory::Directory;
+use crate::export::write_entries;
+use crate::memory::MemorySource;
 use crate::vault::{Role, Training, VaultMember};
 
 type Written = Result<(), Box<dyn StdError>>;
@@ -86,57 +85,30 @@ fn write_files(member: &VaultMember, top: &Path) -> Written {
 
 /// The JAR has no signature, since HotSpot would leave the classes of a signed one out.
 fn write_jar(source: &dyn ClassSource, folders: &[PathBuf], path: &Path) -> Written {
-    let file = create(path)?;
-    let mut archive = ZipArchiveWriter::new(BufWriter::new(&file));
     let manifest = block_on(source.manifest())?.map(|it| Training::manifest_of(&it));
+    let manifest = manifest.map(|bytes| (MANIFEST_PATH, bytes));
+    let manifest = MemorySource::new(source.location().clone(), manifest);
     let folders = folders
         .iter()
         .map(|it| Directory::open(it).map(Directory::following_all_links));
     let folders = folders.collect::<Result<Vec<_>>>()?;
-    let mut entries = Vec::from_iter(
-        block_on(source.entries())?
-            .into_iter()
-            .map(|it| (source, it)),
-    );
-    let mut taken = HashSet::from_iter(entries.iter().map(|it| it.1.path.clone()));
+    let (mut entries, mut taken) = (Vec::new(), HashSet::default());
+    let mut add = |source, is_wanted: fn(&Entry) -> bool| -> Result<()> {
+        let mut own = block_on(ClassSource::entries(source))?;
+        own.retain(|it| is_wanted(it) && taken.insert(it.path.clone()));
+        entries.extend(own.into_iter().map(|entry| (source, entry)));
+        Ok(())
+    };
+    add(&manifest as &dyn ClassSource, |_| true)?;
+    add(source, |it| SignaturePart::of(&it.path).is_none())?;
     for folder in &folders {
-        let mut own = block_on(folder.entries())?;
-        own.retain(|it| {
-            it.size <= MOST_SETTINGS_BYTES
-                && !it.path.ends_with(".class")
-                && taken.insert(it.path.clone())
-        });
-        entries.extend(own.into_iter().map(|it| (folder as &dyn ClassSource, it)));
+        add(folder, |it| {
+            it.size <= MOST_SETTINGS_BYTES && !it.path.ends_with(".class")
+        })?;
     }
-    for (source, entry) in entries {
-        let name = EntryPath::verbatim(entry.path.as_bytes());
-        let is_manifest = entry.path.eq_ignore_ascii_case(MANIFEST_PATH);
-        // Some languages compare the times of a class and its source.
-        let time = UtcDateTime::from_unix(entry.modified.and_then(unix_time).unwrap_or(0));
-        if entry.is_directory() {
-            archive.new_dir(name).create()?;
-        } else if is_manifest && manifest.is_some()
-            || !is_manifest && SignaturePart::of(&entry.path).is_none()
-        {
-            let (mut output, config) = archive.new_file(name).last_modified(time).start()?;
-            let mut writer = config.wrap(&mut output);
-            match manifest.as_ref().filter(|_| is_manifest) {
-                Some(manifest) => writer.write_all(manifest)?,
-                None => copy(source, &entry.path, &mut writer)?,
-            }
-            let (_, descriptor) = writer.finish()?;
-            output.finish(descriptor)?;
-        }
-    }
-    archive.finish()?.flush()?;
+    let mut file = create(path)?;
+    write_entries(entries.into_iter(), &BTreeSet::new(), &mut file, |_| ())?;
     Ok(file.set_modified(UNIX_EPOCH + Duration::from_secs(Training::JAR_TIME))?)
-}
-
-fn unix_time(modified: Modified) -> Option<i64> {
-    match modified {
-        Modified::At(instant) => Some(instant.as_second()),
-        Modified::Local(time) => Some(TimeZone::system().to_timestamp(time).ok()?.as_second()),
-    }
 }
 
 fn create(path: &Path) -> std::io::Result<File> {

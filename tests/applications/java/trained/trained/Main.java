@@ -2,9 +2,11 @@ package trained;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
+import java.util.jar.JarInputStream;
 
 /** Says where its classes come from, and who signed them. */
 public final class Main {
@@ -32,6 +34,12 @@ public final class Main {
             System.out.println("ready");
             System.in.read();
         }
+        URL jar = Main.class.getProtectionDomain().getCodeSource().getLocation();
+        try (JarInputStream entries = new JarInputStream(jar.openStream())) {
+            while (entries.getNextEntry() != null) {
+                entries.closeEntry();
+            }
+        }
         describe(Main.class);
         describe(Class.forName("trained.Main$Seen"));
         if (!arguments[0].equals("train")) {
@@ -44,7 +52,8 @@ public final class Main {
         System.out.println(source.getLocation());
         System.out.println(Arrays.hashCode(source.getCertificates()));
         System.out.println(Arrays.hashCode(type.getSigners()));
-        System.out.println(type.getPackage().getImplementationTitle() + type.getPackage().isSealed());
+        Package about = type.getPackage();
+        System.out.println(about.getImplementationTitle() + about.isSealed());
     }
 
     private static final class Seen {}
