@@ -11,7 +11,7 @@ use crate::remote::Remote;
 /// nothing; [`Pinned`](super::Pinned) over it does.
 pub struct RemoteDirectory {
     remote: Remote,
-    /// With the login and query, which each request repeats.
+    /// With the credentials and query, which each request repeats.
     base: Url,
     location: Url,
     /// Whether a read has succeeded, after which an application may be running.

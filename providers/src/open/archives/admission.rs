@@ -8,7 +8,7 @@ use classvault::{ClassSource, Error, ErrorKind, Result, Root, Url};
 use sha2::{Digest, Sha256};
 
 use super::Rules;
-use super::pin::Pin;
+use super::pin::DigestPin;
 use crate::directory::{Directory, Pinned, RemoteDirectory};
 use crate::jar::expected::tampered;
 use crate::jar::{Jar, Signed};
@@ -28,10 +28,10 @@ pub enum TrustRequirement {
 }
 
 impl TrustRequirement {
-    fn pin(self, location: &Url) -> Result<Option<Pin>> {
+    fn pin(self, location: &Url) -> Result<Option<DigestPin>> {
         match self {
             Self::Nothing | Self::Confinement => Ok(None),
-            Self::Trust => Pin::of(location),
+            Self::Trust => DigestPin::of(location),
         }
     }
 
@@ -45,13 +45,13 @@ impl TrustRequirement {
 }
 
 /// A root, and the locations that its manifest names.
-pub struct Opened {
+pub struct OpenArchive {
     pub root: Root,
     pub names: Vec<Url>,
     pub is_pinned: bool,
 }
 
-impl Opened {
+impl OpenArchive {
     /// Holds the root to its grant. A pin is the word of the JAR whose manifest has it, and so
     /// admits no more than `namer`, that JAR's grant.
     pub fn settle(self, namer: &Grant) -> Result<(Root, Vec<Url>)> {
@@ -78,7 +78,7 @@ impl Rules<'_> {
         &self,
         file: Arc<dyn ReadAt>,
         requirement: TrustRequirement,
-    ) -> Result<Opened> {
+    ) -> Result<OpenArchive> {
         let location = file.location().clone();
         let pin = requirement.pin(&location)?;
         let jar = match &pin {
@@ -91,7 +91,7 @@ impl Rules<'_> {
         } else {
             self.admit_by_signer(jar, &location).await?
         };
-        Ok(Opened {
+        Ok(OpenArchive {
             root: requirement.root(source, grant),
             names: manifest.map_or(Ok(Vec::new()), |it| elements::of_manifest(&location, &it))?,
             is_pinned: pin.is_some(),
@@ -140,7 +140,7 @@ impl Rules<'_> {
         &self,
         location: &Url,
         requirement: TrustRequirement,
-    ) -> Result<Opened> {
+    ) -> Result<OpenArchive> {
         let mut source: Arc<dyn ClassSource> = match local_path(location) {
             Some(path) if requirement == TrustRequirement::Nothing => {
                 Arc::new(Directory::open(&path)?.following_all_links())
@@ -156,7 +156,7 @@ impl Rules<'_> {
             let remedy = "end its URL with #sha256= and the digest of its SHA256SUMS file";
             return Err(unvouched(location, "is a directory with no pin", remedy));
         }
-        Ok(Opened {
+        Ok(OpenArchive {
             root: requirement.root(source, Grant::default()),
             names: Vec::new(),
             is_pinned: pin.is_some(),

@@ -22,7 +22,7 @@ use crate::jar::expected::tampered;
 use crate::location::{file_url, local_path, without_secrets};
 use crate::remote::{Purpose, Remote, Update};
 use crate::transport::{LocalFile, ReadAt};
-use admission::{Opened, TrustRequirement};
+use admission::{OpenArchive, TrustRequirement};
 
 /// How many remote JARs are fetched at once, and how many local ones repay starting threads.
 const AT_ONCE: usize = 8;
@@ -110,7 +110,7 @@ impl Rules<'_> {
         &self,
         locations: &[Url],
         requirement: TrustRequirement,
-    ) -> Vec<Result<Option<Opened>>> {
+    ) -> Vec<Result<Option<OpenArchive>>> {
         let openings = Vec::from_iter(
             locations
                 .iter()
@@ -128,7 +128,7 @@ impl Rules<'_> {
         &self,
         location: &Url,
         requirement: TrustRequirement,
-    ) -> Result<Option<Opened>> {
+    ) -> Result<Option<OpenArchive>> {
         let opened = match local_path(location) {
             Some(path) => self.open_local(&path, location, requirement).await?,
             None => self.open_remote(location, requirement).await?,
@@ -149,7 +149,7 @@ impl Rules<'_> {
         &self,
         location: &Url,
         requirement: TrustRequirement,
-    ) -> Result<Option<Opened>> {
+    ) -> Result<Option<OpenArchive>> {
         if location.path().ends_with('/') {
             return self.admit_directory(location, requirement).await.map(Some);
         }
@@ -180,7 +180,7 @@ impl Rules<'_> {
         path: &Path,
         location: &Url,
         requirement: TrustRequirement,
-    ) -> Result<Option<Opened>> {
+    ) -> Result<Option<OpenArchive>> {
         let metadata = match fs::metadata(path) {
             Err(error) if is_absence(&error) => return Ok(None),
             found => found.map_err(|error| Error::io(path, error))?,

@@ -15,9 +15,9 @@ use crate::transport::{ReadAt, check_range};
 const BLOCK_BYTES: u64 = 8 << 10;
 
 /// The SHA-256 that a location demands.
-pub struct Pin([u8; 32]);
+pub struct DigestPin([u8; 32]);
 
-impl Pin {
+impl DigestPin {
     /// Any other fragment is refused, since it is most likely a mistyped pin.
     pub fn of(location: &Url) -> Result<Option<Self>> {
         let Some(fragment) = location.fragment() else {

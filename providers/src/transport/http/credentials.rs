@@ -28,7 +28,7 @@ impl Credentials {
     /// A line without an origin is for the server of `locations`, provided that there is only one
     /// and that it is reached by HTTPS or loopback. Errors name `source` and never quote `text`.
     pub fn parse(text: &str, source: impl Display, locations: &[Url]) -> Result<Self> {
-        let mut logins = Vec::new();
+        let mut credentials = Vec::new();
         for (line, number) in text.lines().map(str::trim).zip(1..) {
             if line.is_empty() || line.starts_with('#') {
                 continue;
@@ -49,16 +49,16 @@ impl Credentials {
                 Some(url) => Some(url.origin()),
                 None => only_origin(locations).map_err(refuse)?,
             };
-            logins.extend(origin.map(|origin| (origin, header)));
+            credentials.extend(origin.map(|origin| (origin, header)));
         }
-        Ok(Self(logins))
+        Ok(Self(credentials))
     }
 
     /// The `Authorization` header for a request to `url`.
     pub(super) fn header_for(&self, url: &Url) -> Option<&HeaderValue> {
         let origin = url.origin();
-        let login = self.0.iter().find(|(allowed, _)| *allowed == origin);
-        login.map(|(_, header)| header)
+        let credential = self.0.iter().find(|(allowed, _)| *allowed == origin);
+        credential.map(|(_, header)| header)
     }
 }
 
@@ -69,8 +69,8 @@ fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-fn header(login: &str) -> Option<HeaderValue> {
-    let (scheme, secret) = first_word(login);
+fn header(credential: &str) -> Option<HeaderValue> {
+    let (scheme, secret) = first_word(credential);
     let text = Zeroizing::new(match &*scheme.to_ascii_lowercase() {
         "bearer" if !secret.is_empty() => format!("Bearer {secret}"),
         "basic" if secret.contains(':') => format!("Basic {}", BASE64_STANDARD.encode(secret)),
@@ -116,14 +116,14 @@ mod tests {
 
     #[test]
     fn credentials_are_for_one_origin() {
-        let text = "# logins\r\n\r\nBEARER abc \r\nhttps://b.example\tbasic me:pass word\r\n";
-        let logins = Credentials::parse(text, "f", &[url("https://a.example/x")]).unwrap();
-        let sent = |to| logins.header_for(&url(to)).map(|h| h.to_str().unwrap());
+        let text = "# credentials\r\n\r\nBEARER abc \r\nhttps://b.example\tbasic me:pass word\r\n";
+        let credentials = Credentials::parse(text, "f", &[url("https://a.example/x")]).unwrap();
+        let sent = |to| credentials.header_for(&url(to)).map(|h| h.to_str().unwrap());
         assert_eq!(sent("https://a.example:443/y"), Some("Bearer abc"));
         assert_eq!(sent("https://b.example/"), Some("Basic bWU6cGFzcyB3b3Jk"));
         assert_eq!(sent("http://a.example/x"), None);
         assert_eq!(sent("https://a.example:8443/x"), None);
-        assert!(!format!("{logins:?}").contains("abc"));
+        assert!(!format!("{credentials:?}").contains("abc"));
     }
 
     #[test]
