@@ -74,10 +74,16 @@ fn a_signed_jar_opens_at_every_depth_near_the_stacks_end() {
             .tool(tool, &format!("{store} {arguments}"))
             .succeeds();
     }
-    for kind in ["loader", "host"] {
-        let mut java = sandbox.tool("java", "-Xss512k -Dany.jar=made.jar -cp");
+    for (kind, stack) in [
+        ("loader", 512),
+        ("loader", 256),
+        ("host", 512),
+        ("host", 256),
+    ] {
+        let mut java = sandbox.tool("java", &format!("-Xss{stack}k -Dany.jar=made.jar -cp"));
         java.arg(class_path([&*LIBRARY, &probe]));
         java.args(["probe.Main", "opening", kind, "made.jar", "a.crt"]);
+        eprintln!("{kind} with a stack of {stack} KiB");
         assert_eq!(java.arg(example_key("reader.key")).succeeds(), "survived\n");
     }
 }

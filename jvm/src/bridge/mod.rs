@@ -24,6 +24,6 @@ pub(crate) use mount::Mount;
 pub(crate) use natives::{METHODS, register};
 pub(crate) use resources::{Resource, to_array as resource_array};
 pub(crate) use signers::describe_domain;
-pub(crate) use stack::require_room_to_set_up;
+pub(crate) use stack::{on_a_fresh_stack, require_room_to_set_up};
 pub(crate) use urls::{escaped_path, file_url, of_roots};
 pub(crate) use values::{array, string_array, string_of, strings, texts};

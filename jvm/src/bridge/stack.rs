@@ -1,6 +1,9 @@
 //! Rust runs on Java's stacks, where an overflow is a crash and no `StackOverflowError`.
 
 use std::ops::Range;
+use std::{panic, thread};
+
+use classvault::{Error, ErrorKind, Result};
 
 use super::{Fault, Outcome};
 
@@ -26,6 +29,22 @@ pub(crate) fn require_room_to_set_up() -> Outcome<()> {
 
 pub(super) fn has_room_to_set_up() -> bool {
     has(FOR_SETTING_UP)
+}
+
+/// Runs work that may need more stack than any check leaves. It must call no Java code, since the
+/// caller's locks and thread-local values stay behind.
+pub(crate) fn on_a_fresh_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new()
+            .spawn_scoped(scope, work)
+            .map_err(|error| {
+                let remedy = "raise the process's limit on threads";
+                Error::new(ErrorKind::Io, "a new thread", error, remedy)
+            })?;
+        worker
+            .join()
+            .unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
 }
 
 /// A small stack need only be half empty, so that its thread can still load classes.

@@ -25,6 +25,7 @@ use super::precheck::precheck;
 use super::snapshot::{self, Blocks};
 use super::wiring::{Name, Packages};
 use super::{osgi, services};
+use crate::bridge::on_a_fresh_stack;
 
 /// Tells one release from another.
 pub(super) type Digest = [u8; 32];
@@ -96,11 +97,11 @@ pub(super) struct FetchedPlugin {
 impl FetchedPlugin {
     /// Gives it to `verify`, and records a remote release if that succeeds. When the server is
     /// down, the cached release will do for a first load, but is no update.
-    pub fn fetch<T>(
+    pub fn fetch<T: Send>(
         opener: &Opener,
         origin: &Origin,
         is_update: bool,
-        verify: impl Fn(Self) -> Result<T>,
+        verify: impl Fn(Self) -> Result<T> + Sync,
     ) -> Result<T> {
         let fetched_at = Instant::now();
         let open = |artifact| Self::of(origin, fetched_at, artifact).and_then(&verify);
@@ -110,9 +111,9 @@ impl FetchedPlugin {
             Purpose::Start
         };
         match origin {
-            Origin::Location(location) => {
+            Origin::Location(location) => on_a_fresh_stack(|| {
                 Ok(block_on(opener.fetch(location, purpose, |it| ready(open(it))))?.0)
-            }
+            }),
             Origin::Source(source) => open(Artifact::Sources(vec![source.clone()])),
             Origin::Development(_, class_path) => open(sources_at(opener, class_path)?),
         }
@@ -138,8 +139,7 @@ impl FetchedPlugin {
         })
     }
 
-    /// Copies and verifies all of it, for this host. It is two futures, since checking signatures
-    /// needs all the stack that a Java thread may have left.
+    /// Copies and verifies all of it, for this host.
     pub fn verify(mut self, opener: &Opener, host: &HostContext) -> Result<VerifiedPlugin> {
         let mut artifact = std::mem::replace(&mut self.artifact, Artifact::Directory);
         if let Artifact::Vault(release, store) = &mut artifact {

@@ -11,10 +11,10 @@ use super::{in_jar_order, records};
 pub struct VirtualFile {
     size: u64,
     cursors: Cursors,
-    content: Content,
+    content: Backing,
 }
 
-enum Content {
+enum Backing {
     Entry(Entry),
     Jar(Layout),
 }
@@ -39,7 +39,7 @@ impl VirtualFile {
         Ok(source.entry(path).await?.map(|entry| Self {
             size: entry.size,
             cursors: Cursors::new(source),
-            content: Content::Entry(entry),
+            content: Backing::Entry(entry),
         }))
     }
 
@@ -67,7 +67,7 @@ impl VirtualFile {
         Ok(Self {
             size: end + layout.directory_as_known().len() as u64,
             cursors: Cursors::new(source),
-            content: Content::Jar(layout),
+            content: Backing::Jar(layout),
         })
     }
 
@@ -82,8 +82,8 @@ impl VirtualFile {
             return Ok(None);
         }
         Ok(Some(match &mut self.content {
-            Content::Entry(entry) => self.cursors.piece(entry, position).await?,
-            Content::Jar(layout) => layout.piece(&mut self.cursors, position).await?,
+            Backing::Entry(entry) => self.cursors.piece(entry, position).await?,
+            Backing::Jar(layout) => layout.piece(&mut self.cursors, position).await?,
         }))
     }
 }

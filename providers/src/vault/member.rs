@@ -16,13 +16,13 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry::{Occupied, Vacant};
 
-use super::content::Content;
 use super::index::{ListedEntry, ListedMember};
+use super::plaintext::Plaintext;
 use super::wire::Malformed;
 use crate::location;
 
 pub(super) struct Member {
-    content: Arc<Content>,
+    content: Arc<Plaintext>,
     position: usize,
     location: Url,
     attestor: Attestor,
@@ -33,7 +33,11 @@ pub(super) struct Member {
 }
 
 impl Member {
-    pub(super) fn new(content: Arc<Content>, position: usize, attestor: Attestor) -> Result<Self> {
+    pub(super) fn new(
+        content: Arc<Plaintext>,
+        position: usize,
+        attestor: Attestor,
+    ) -> Result<Self> {
         let listed = &content.listing.members[position];
         let hasher = RandomState::default();
         let path = |position: &u32| listed.path(&listed.entries[*position as usize]);

@@ -6,10 +6,10 @@ use classvault::security::{Signers, Trust};
 use classvault::{Result, Root};
 
 use super::chunk_cache::BUSY_BYTES;
-use super::content::Content;
 use super::index::Listing;
 use super::license::keys_for;
 use super::member::Member;
+use super::plaintext::Plaintext;
 use super::unlock::unlock;
 use super::{
     BlockStore, Extension, FileStore, Launch, License, Platform, Release, Role, SignedHeader,
@@ -25,7 +25,7 @@ const UNPROFILED_AHEAD_BYTES: u64 = 32 << 20;
 #[derive(Clone)]
 pub struct Vault {
     release: Arc<Release>,
-    content: Arc<Content>,
+    content: Arc<Plaintext>,
     members: Arc<[VaultMember]>,
     /// The members as an application gets them, with its licence's terms.
     in_use: Arc<[VaultMember]>,
@@ -73,7 +73,7 @@ impl Vault {
         } else {
             (None, None)
         };
-        let content = Arc::new(Content::open(release.signed_header(), store, key).await?);
+        let content = Arc::new(Plaintext::open(release.signed_header(), store, key).await?);
         content
             .listing
             .check_reach(release.grant(), &content.location)?;
@@ -132,7 +132,7 @@ impl Vault {
             None
         };
         Ok(Contents::of(
-            &Content::open(signed_header, store, key).await?.listing,
+            &Plaintext::open(signed_header, store, key).await?.listing,
         ))
     }
 
@@ -156,7 +156,7 @@ impl Vault {
         self.release.attestor().signers().clone()
     }
 
-    pub(super) fn content(&self) -> &Content {
+    pub(super) fn content(&self) -> &Plaintext {
         &self.content
     }
 
@@ -239,7 +239,7 @@ impl Vault {
     /// Decodes the first chunks before they are asked for: the start-up ones, or in a vault that
     /// has none, the first 32 MiB. It downloads nothing itself. Run it on a spare thread.
     pub async fn decode_ahead(&self) {
-        let Content {
+        let Plaintext {
             store,
             chunks,
             listing,

@@ -7,7 +7,6 @@ mod followed;
 mod queue;
 mod retry;
 
-use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,6 +17,7 @@ use std::time::{Duration, Instant};
 use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Url};
 use classvault_providers::location::local_path;
+use parking_lot::Mutex;
 
 use super::change::{Change, Intent};
 use super::error::{Refusal, Result, closed};
@@ -134,17 +134,17 @@ impl Watch {
             return Ok(());
         }
         let (opener, origin) = (&self.registry.opener, Origin::Location(location.clone()));
-        let (cell, attempted) = (RefCell::new(followed), Cell::new(None));
+        let (cell, attempted) = (Mutex::new(followed), Mutex::new(None));
         let verify = |fetched: FetchedPlugin| {
-            if let Some(verdict) = cell.borrow_mut().earlier_verdict(fetched.digest) {
+            if let Some(verdict) = cell.lock().earlier_verdict(fetched.digest) {
                 return verdict.map(|()| None);
             }
-            attempted.set(Some(fetched.digest));
+            *attempted.lock() = Some(fetched.digest);
             self.registry.verify(fetched).map(Some)
         };
         let plugin = FetchedPlugin::fetch(opener, &origin, !self.is_first, verify);
         let followed = cell.into_inner();
-        if let Some(digest) = attempted.get() {
+        if let Some(digest) = attempted.into_inner() {
             followed.verified(digest, plugin.as_ref().err());
         }
         let Some(plugin) = plugin? else {

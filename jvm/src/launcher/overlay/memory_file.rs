@@ -5,6 +5,7 @@ use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
@@ -18,6 +19,7 @@ use parking_lot::Mutex;
 use pollster::block_on;
 
 use super::tree::SEES_ONLY_THE_DISK;
+use crate::bridge::on_a_fresh_stack;
 
 /// Scanners open a JAR several times in a row. After this long, only their descriptors hold it.
 const LINGER: Duration = Duration::from_secs(2);
@@ -209,16 +211,15 @@ fn seal(file: &File) -> io::Result<()> {
 /// Does work on a source on a thread of its own, since the caller's stack may be nearly full. A
 /// C function can give only an error number, so the reason goes to standard error.
 fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Option<T> {
-    let reporting = || {
+    let unhooked = || {
         SEES_ONLY_THE_DISK.set(true);
         work()
-            .inspect_err(|error| drop(writeln!(io::stderr(), "classvault: {error}")))
-            .ok()
     };
-    thread::scope(|scope| {
-        let worker = thread::Builder::new().spawn_scoped(scope, reporting);
-        worker.ok()?.join().ok()?
-    })
+    // No panic may reach the C caller.
+    catch_unwind(AssertUnwindSafe(|| on_a_fresh_stack(unhooked)))
+        .ok()?
+        .inspect_err(|error| drop(writeln!(io::stderr(), "classvault: {error}")))
+        .ok()
 }
 
 fn linger(file: Arc<File>) {

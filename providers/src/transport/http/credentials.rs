@@ -118,7 +118,11 @@ mod tests {
     fn credentials_are_for_one_origin() {
         let text = "# credentials\r\n\r\nBEARER abc \r\nhttps://b.example\tbasic me:pass word\r\n";
         let credentials = Credentials::parse(text, "f", &[url("https://a.example/x")]).unwrap();
-        let sent = |to| credentials.header_for(&url(to)).map(|h| h.to_str().unwrap());
+        let sent = |to| {
+            credentials
+                .header_for(&url(to))
+                .map(|h| h.to_str().unwrap())
+        };
         assert_eq!(sent("https://a.example:443/y"), Some("Bearer abc"));
         assert_eq!(sent("https://b.example/"), Some("Basic bWU6cGFzcyB3b3Jk"));
         assert_eq!(sent("http://a.example/x"), None);

@@ -87,6 +87,12 @@ public final class Main {
             }
         } catch (StackOverflowError expected) {
             failures++;
+        } catch (RuntimeException refusal) {
+            // A host reports an overflow in a plugin's start as that plugin's failure.
+            if (!(refusal.getCause() instanceof StackOverflowError)) {
+                throw refusal;
+            }
+            failures++;
         }
     }
 

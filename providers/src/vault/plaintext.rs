@@ -15,7 +15,7 @@ use super::{Block, BlockStore, Extension, Header, IndexKey, SignedHeader};
 use crate::keys::Secret;
 
 /// The plaintext of all chunks, decoded on demand.
-pub(super) struct Content {
+pub(super) struct Plaintext {
     pub(super) location: Url,
     pub(super) listing: Listing,
     pub(super) store: Arc<dyn BlockStore>,
@@ -25,7 +25,7 @@ pub(super) struct Content {
     cache: ChunkCache,
 }
 
-impl Content {
+impl Plaintext {
     pub(super) async fn open(
         signed_header: &SignedHeader,
         store: Arc<dyn BlockStore>,
