@@ -25,9 +25,19 @@ fn with_entries(entries: impl IntoIterator<Item = (String, Vec<u8>)>) -> Sandbox
 #[test]
 fn java_names() {
     let sandbox = with_entries([class("java.lang.Evil"), class("java.other.Evil")]);
-    sandbox
+    // The JDK's loader asks no class path for a package that one of its modules has.
+    let absent = sandbox
         .open("run", "app.vault -- load java.lang.Evil")
-        .fails(3, "only the JDK may define classes in java.lang");
+        .outcome();
+    assert_eq!((absent.code, &*absent.stdout), (Some(1), ""));
+    assert!(
+        absent
+            .stderr
+            .contains("ClassNotFoundException: java.lang.Evil")
+    );
+    sandbox
+        .open("run", "app.vault -- load java.other.Evil")
+        .fails(3, "only the JDK may define classes in java.other");
     sandbox
         .open("run", "app.vault --main java.other.Evil")
         .fails(3, "only the JDK may define classes in java.other");
@@ -62,25 +72,15 @@ fn a_name_that_differs_and_a_malformed_class() {
 #[test]
 fn unsigned_and_signed_classes_share_no_package_in_either_order() {
     let sandbox = with_entries([class("signed.A")]);
-    for (first, second, cause) in [
-        (
-            "signed.A",
-            "signed.B",
-            "is unsigned, but the other classes of its package are signed by CN=",
-        ),
-        (
-            "signed.B",
-            "signed.A",
-            "but the other classes of its package are unsigned",
-        ),
-    ] {
+    for (order, loaded) in [("signed.A signed.B", "signed.A"), ("signed.B signed.A", "")] {
         let outcome = sandbox
             .open(
                 "run",
-                &format!("app.vault --class-path plain.jar -- load {first} {second}"),
+                &format!("app.vault --class-path plain.jar -- load {order}"),
             )
             .outcome();
-        assert_eq!((outcome.code, outcome.stdout.trim()), (Some(3), first));
+        assert_eq!((outcome.code, outcome.stdout.trim()), (Some(3), loaded));
+        let cause = "is unsigned, but the other classes of its package are signed by CN=";
         assert!(outcome.stderr.contains(cause), "{}", outcome.stderr);
     }
 }

@@ -31,6 +31,10 @@ fn check_in_the_jvm(pattern: &str) {
         for name in may_differ() {
             check.args(["--skip", &name]);
         }
+        // `run` uses the loader of `java -cp`, which differs from `URLClassLoader` in these.
+        for name in ["name-jdk-package-java-lang", "name-jdk-package-javax"] {
+            check.args(["--skip", name]);
+        }
         check.arg(cases).arg("--").arg(executable());
         let run = "run -J -XX:TieredStopAtLevel=1 --class-path {classpath} --main probe.Probe";
         check.args(run.split(' '));
