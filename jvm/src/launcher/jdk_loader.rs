@@ -123,12 +123,13 @@ fn export_to(env: &mut Env<'_>, embedded: &JClass<'_>, package: &str) -> Result<
     };
     let (base, ours) = (module_of(&object)?, module_of(embedded)?);
     let package = env.new_string(package)?;
-    let signature = jni_sig!((JString, java.lang.Module) -> ());
-    env.call_method(
-        &base,
-        jni_str!("implAddExports"),
-        signature,
-        &[(&package).into(), (&ours).into()],
+    // This tells only the JVM. Telling reflection too would set up lambdas, at every start.
+    let module = env.find_class(jni_str!("java/lang/Module"))?;
+    env.call_static_method(
+        &module,
+        jni_str!("addExports0"),
+        jni_sig!((java.lang.Module, JString, java.lang.Module) -> ()),
+        &[(&base).into(), (&package).into(), (&ours).into()],
     )?;
     Ok(())
 }
