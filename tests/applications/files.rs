@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use classvault_test_support::{Jdk, Run, Sandbox, empty_class, zip};
+use classvault_test_support::{Jdk, Run, Sandbox, empty_class, project, zip};
 
 use crate::support::{assert_nothing_written, compile, jar, java, run, same, ship, watched};
 
@@ -57,6 +57,62 @@ fn a_compiler_and_a_child_process_use_the_class_path() {
         sandbox.jdk = jdk;
         let output = run(&sandbox, "", "home/app.vault -- tools").succeeds();
         assert_eq!(output, "0\nhello from the library\n");
+    }
+}
+
+#[test]
+fn a_thread_that_native_code_attached_finds_a_class_with_its_signer() {
+    let mut sandbox = Sandbox::default();
+    compile(&sandbox, "attaching", 8, &[]);
+    ship(&sandbox, "attaching", "Main-Class: attaching.Main");
+    let mut cc = sandbox.command("cc");
+    for headers in ["include", "include/linux"] {
+        cc.arg("-I").arg(sandbox.jdk.home.join(headers));
+    }
+    cc.args(["-shared", "-fPIC", "-pthread", "-o", "attaching.so"]);
+    cc.arg(project("tests/applications/attaching.c")).succeeds();
+    for jdk in Jdk::all() {
+        sandbox.jdk = jdk;
+        let outcome = run(&sandbox, "", "attaching.vault").outcome();
+        assert_eq!(
+            outcome.stdout, "attaching.Main$Unloaded true\n",
+            "{outcome:?}"
+        );
+    }
+}
+
+#[cfg(feature = "test-maven")]
+#[test]
+fn tomcat_compiles_a_jsp_that_uses_a_tag_library() {
+    let jasper = "org.apache.tomcat.embed:tomcat-embed-jasper:10.1.31";
+    let (mut sandbox, jars) = (
+        Sandbox::default(),
+        classvault_test_support::maven::with_dependencies(&[jasper]),
+    );
+    compile(&sandbox, "pages", 17, &jars);
+    sandbox.write(
+        "pages/META-INF/own.tld",
+        "<taglib version='2.1'><tlib-version>1</tlib-version><uri>urn:own</uri>\
+         <tag-file><name>greet</name><path>/META-INF/tags/greet.tag</path></tag-file></taglib>",
+    );
+    sandbox.write(
+        "pages/META-INF/tags/greet.tag",
+        "<%= pages.Main.shout(\"hello\") %>",
+    );
+    sandbox.write(
+        "pages/META-INF/resources/a.jsp",
+        "<%@ taglib prefix='own' uri='urn:own' %><own:greet/> ${6 * 7}",
+    );
+    jar(&sandbox, "pages", "Main-Class: pages.Main");
+    sandbox
+        .pack("-o pages.vault pages.jar")
+        .args(&jars)
+        .succeeds();
+    for jdk in Jdk::standard_and_newest() {
+        sandbox.jdk = jdk;
+        let outcome = run(&sandbox, "", "pages.vault").outcome();
+        assert_eq!(outcome.stdout, "hello! 42", "{}", outcome.stderr);
+        fs::remove_dir_all(sandbox.path("tomcat.0")).unwrap();
     }
 }
 
