@@ -44,8 +44,14 @@ fn a_class_loads_from_the_custom_source() {
 fn the_rust_in_the_manual_is_from_the_examples() {
     let unindented = |code: &str| Vec::from_iter(code.lines().map(str::trim)).join("\n");
     for (page, example) in [
-        ("docs/providers.md", include_str!("../custom_source.rs")),
-        ("docs/network.md", include_str!("../load_over_http.rs")),
+        (
+            "docs/guides/providers.md",
+            include_str!("../custom_source.rs"),
+        ),
+        (
+            "docs/concepts/network.md",
+            include_str!("../load_over_http.rs"),
+        ),
     ] {
         for block in manual::blocks(page, "rust") {
             assert!(unindented(example).contains(&unindented(&block)), "{block}");

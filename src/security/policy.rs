@@ -1,4 +1,4 @@
-//! The TOML trust policy. `docs/trust.md` describes it.
+//! The TOML trust policy. `docs/concepts/trust.md` describes it.
 
 use std::path::{Path, PathBuf};
 

@@ -240,7 +240,7 @@ fn the_guides_commands_work() {
     sandbox.classvault("keygen keys").succeeds();
     std::os::unix::fs::symlink(jlink_image("java.base"), sandbox.path("jre")).unwrap();
     let (_server, site) = serve(&sandbox);
-    for line in manual::commands("docs/launchers.md") {
+    for line in manual::commands("docs/guides/launchers.md") {
         let line = line.replace("https://example.com", &site);
         let (program, arguments) = line.split_once(' ').unwrap_or((&line, ""));
         match program {

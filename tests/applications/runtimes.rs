@@ -243,7 +243,7 @@ fn the_guides_commands_work() {
         .tool("jar", "cfe app.jar Report -C app .")
         .succeeds();
     sandbox.classvault("keygen keys").succeeds();
-    for line in manual::commands("docs/runtimes.md") {
+    for line in manual::commands("docs/guides/runtimes.md") {
         let (program, arguments) = line.split_once(' ').unwrap();
         match program {
             "classvault" => sandbox.classvault(arguments).succeeds(),

@@ -1,4 +1,4 @@
-//! The product and `docs/vault-format.md` agree, and the stored files of each format still open.
+//! The product and `docs/reference/vault-format.md` agree, and the stored files of each format still open.
 
 use std::collections::HashMap;
 use std::fs;
@@ -104,7 +104,7 @@ fn the_documented_values_are_the_real_ones() {
     );
     assert_eq!(chunks[0].0, mac(&chunk_secret, &chunks[0].1));
 
-    let document = fs::read_to_string(project("docs/vault-format.md")).unwrap();
+    let document = fs::read_to_string(project("docs/reference/vault-format.md")).unwrap();
     let values = [
         ("SHA-256 of the file", sha256(&vault)),
         ("Prologue", vault[..20].to_vec()),

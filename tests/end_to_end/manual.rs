@@ -72,7 +72,7 @@ fn the_readme() {
 fn shipping_an_application() {
     let sandbox = with_application();
     sandbox.write("target/shop.jar", sandbox.read("app.jar"));
-    let output = follow("docs/applications.md", &sandbox);
+    let output = follow("docs/concepts/applications.md", &sandbox);
     assert_eq!(greetings(&output), ["--server.port=8080"]);
 }
 
@@ -80,7 +80,7 @@ fn shipping_an_application() {
 fn a_whole_installation() {
     let sandbox = with_application();
     sandbox.write("dist/start.jar", sandbox.read("app.jar"));
-    follow("docs/files.md", &sandbox);
+    follow("docs/concepts/files.md", &sandbox);
     let mut run = sandbox.classvault("run dist.vault --trust signer.crt --key reader.key");
     assert_eq!(greetings(&run.succeeds()), ["world"]);
 }
@@ -88,14 +88,14 @@ fn a_whole_installation() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_faster_start() {
-    let output = follow("docs/training.md", &with_application());
+    let output = follow("docs/guides/training.md", &with_application());
     assert_eq!(greetings(&output), ["world"]);
 }
 
 #[test]
 fn the_command_line() {
     let sandbox = with_application();
-    let output = follow("docs/command-line.md", &sandbox);
+    let output = follow("docs/reference/command-line.md", &sandbox);
     assert!(output.contains("unpacked/app.jar\nHello, Ada"), "{output}");
     let installed = |path| String::from_utf8(sandbox.read(format!("home/.local/share/{path}")));
     for (path, flag) in [
@@ -124,7 +124,10 @@ fn jars() {
             .tool(tool, &format!("{store} {arguments}"))
             .succeeds();
     }
-    assert_eq!(greetings(&follow("docs/jars.md", &sandbox)), ["world"; 2]);
+    assert_eq!(
+        greetings(&follow("docs/concepts/jars.md", &sandbox)),
+        ["world"; 2]
+    );
 }
 
 #[test]
@@ -133,7 +136,7 @@ fn network_delivery() {
     let keys = "--sign-key signer.key --sign-cert signer.crt --reader reader.pub";
     let mut pack = sandbox.classvault(&format!("pack app.jar -o app.vault {keys}"));
     pack.succeeds();
-    let output = follow("docs/network.md", &sandbox);
+    let output = follow("docs/concepts/network.md", &sandbox);
     assert_eq!(greetings(&output), ["world"; 3]);
     assert!(output.contains("/app.vault  vault app, serial"), "{output}");
 }
@@ -147,10 +150,10 @@ fn a_configuration_file() {
         .succeeds();
     sandbox.write(
         "app.toml",
-        &manual::blocks("docs/configuration.md", "toml")[0],
+        &manual::blocks("docs/reference/configuration.md", "toml")[0],
     );
     assert_eq!(
-        greetings(&follow("docs/configuration.md", &sandbox)),
+        greetings(&follow("docs/reference/configuration.md", &sandbox)),
         ["Ada"]
     );
 }
@@ -160,20 +163,23 @@ fn packing_a_plugin() {
     let sandbox = with_application();
     sandbox.write("greeter-1.0.jar", sandbox.read("app.jar"));
     sandbox.write("guava.jar", zip([("a.txt", "")]));
-    let output = follow("docs/plugins.md", &sandbox);
+    let output = follow("docs/concepts/plugins.md", &sandbox);
     assert!(output.starts_with("greeter.vault: greeter, "), "{output}");
 }
 
 #[test]
 fn pins() {
-    let output = follow("docs/trust.md", &with_application());
+    let output = follow("docs/concepts/trust.md", &with_application());
     assert_eq!(greetings(&output), ["world"; 2]);
 }
 
 #[test]
 fn the_policy_holds_its_signer_to_its_limits() {
     let sandbox = with_application();
-    sandbox.write("policy.toml", &manual::blocks("docs/trust.md", "toml")[0]);
+    sandbox.write(
+        "policy.toml",
+        &manual::blocks("docs/concepts/trust.md", "toml")[0],
+    );
     let signer = fs::read(project("keys-example/signer.crt")).unwrap();
     sandbox.write("publisher-2027.crt", signer);
     for other in ["publisher-2026.crt", "root-ca.crt", "timestamp-root.crt"] {

@@ -1,4 +1,4 @@
-//! A reader and forger that follow `docs/vault-format.md` and share no code with the product.
+//! A reader and forger that follow `docs/reference/vault-format.md` and share no code with the product.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! `docs/limits.md` and `docs/threat-model.md` say what the code does.
+//! `docs/reference/limits.md` and `docs/concepts/threat-model.md` say what the code does.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -49,7 +49,7 @@ fn quantity(cell: &str) -> u64 {
 fn the_page_of_limits_has_each_constant_with_its_value() {
     let files = fs::read_dir(project("src/limits")).unwrap();
     let code = String::from_iter(files.map(|it| fs::read_to_string(it.unwrap().path()).unwrap()));
-    let page = text("docs/limits.md");
+    let page = text("docs/reference/limits.md");
     let mut listed: BTreeMap<_, _> = rows(&page)
         .filter(|row| row[0] != "Constant")
         .map(|row| (row[0].trim_matches('`'), quantity(row[1])))
@@ -57,14 +57,18 @@ fn the_page_of_limits_has_each_constant_with_its_value() {
     for constant in code.split("pub const ").skip(1) {
         let (name, rest) = constant.split_once(':').unwrap();
         let value = evaluate(rest.split(['=', ';']).nth(1).unwrap().trim());
-        assert_eq!(listed.remove(name), Some(value), "{name} in docs/limits.md");
+        assert_eq!(
+            listed.remove(name),
+            Some(value),
+            "{name} in docs/reference/limits.md"
+        );
     }
     assert!(listed.is_empty(), "these are no constants: {listed:?}");
 }
 
 #[test]
 fn each_threat_names_a_test_that_exists() {
-    let page = text("docs/threat-model.md");
+    let page = text("docs/concepts/threat-model.md");
     let (_, threats) = page.split_once("## Threats and defences").unwrap();
     let tests = Vec::from_iter(rows(threats).map(|row| row[2]).filter(|it| *it != "Test"));
     assert!(!tests.is_empty());

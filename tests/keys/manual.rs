@@ -41,13 +41,17 @@ fn signing() {
         fs::Permissions::from_mode(0o755),
     )
     .unwrap();
-    let output = follow(&sandbox, "docs/signing.md", &timestamp_authority(&sandbox));
+    let output = follow(
+        &sandbox,
+        "docs/guides/signing.md",
+        &timestamp_authority(&sandbox),
+    );
     assert!(output.ends_with("no licence\n"), "{output}");
 }
 
 #[test]
 fn licences() {
-    let output = follow(&publisher(&[]), "docs/licenses.md", "");
+    let output = follow(&publisher(&[]), "docs/guides/licenses.md", "");
     assert!(
         output.contains("\n{edition=pro, seats=5} ends\n"),
         "{output}"
@@ -56,6 +60,6 @@ fn licences() {
 
 #[test]
 fn rotation() {
-    let output = follow(&publisher(&["old"]), "docs/rotation.md", "");
+    let output = follow(&publisher(&["old"]), "docs/guides/rotation.md", "");
     assert!(output.contains("signed by CN=Example 2028"), "{output}");
 }

@@ -73,10 +73,10 @@ fn every_problem_is_listed_under_its_cause_with_its_source_line() {
             .succeeds(),
         "no problems\n"
     );
-    let command = &manual::commands("docs/linking.md")[0];
+    let command = &manual::commands("docs/concepts/linking.md")[0];
     let arguments = command.strip_prefix("classvault ").unwrap();
     let outcome = sandbox.classvault(arguments).outcome();
-    let excerpt = &manual::blocks("docs/linking.md", "text")[0];
+    let excerpt = &manual::blocks("docs/concepts/linking.md", "text")[0];
     assert!(outcome.stdout.contains(excerpt), "{}", outcome.stdout);
     assert_eq!((outcome.code, &*outcome.stderr), (Some(1), ""));
     assert_eq!(outcome.stdout, include_str!("fixtures/report.txt"));

@@ -41,7 +41,7 @@ fn the_junit_test_in_the_manual_passes() {
     Files::default()
         .folder(&example.join("resources"), "")
         .unpack(&sandbox, "target/classes");
-    let blocks = manual::blocks("docs/writing-plugins.md", "java");
+    let blocks = manual::blocks("docs/guides/writing-plugins.md", "java");
     sandbox.write(
         "src/PoliteTest.java",
         blocks.iter().find(|it| it.contains("@Test")).unwrap(),

@@ -168,5 +168,5 @@ pub fn tampered(mut vault: Vec<u8>) -> Vec<u8> {
 
 /// The blocks of code in this language in the manual's page on plugins.
 pub fn manual(language: &str) -> Vec<String> {
-    classvault_test_support::manual::blocks("docs/plugins.md", language)
+    classvault_test_support::manual::blocks("docs/concepts/plugins.md", language)
 }

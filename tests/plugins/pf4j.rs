@@ -138,7 +138,7 @@ fn pf4js_own_manager_runs_a_vault_as_the_manual_says() {
     let sandbox = Sandbox::default();
     sandbox.write(
         "manual/VaultPluginManager.java",
-        &manual::blocks("docs/pf4j.md", "java")[0],
+        &manual::blocks("docs/guides/pf4j.md", "java")[0],
     );
     let libraries = [&PF4J[..], std::slice::from_ref(&LIBRARY)].concat();
     sandbox.compile(&sandbox.path("manual"), 8, &libraries, "host");

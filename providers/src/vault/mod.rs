@@ -1,4 +1,4 @@
-//! Encrypted, signed archives. `docs/vault-format.md` specifies the format.
+//! Encrypted, signed archives. `docs/reference/vault-format.md` specifies the format.
 //!
 //! Each step of reading yields what the next one needs: a [`SignedHeader`] is only parsed, a [`Release`]
 //! is signed by somebody trusted, a [`Checked`] block matches its signed digest, and only those are

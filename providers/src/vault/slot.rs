@@ -46,7 +46,7 @@ pub enum Slot {
     },
 }
 
-/// The index key under HPKE, as `docs/vault-format.md` specifies.
+/// The index key under HPKE, as `docs/reference/vault-format.md` specifies.
 #[derive(Debug, Clone)]
 pub struct KeySlot {
     /// The curve of the reader's key.
