@@ -34,8 +34,11 @@ impl AtomicFile {
     pub fn create(destination: &Path, access: Access) -> Result<Self> {
         let (file, temporary) = match unnamed::create(folder_of(destination), access) {
             Some(file) => (file, None),
-            None => beside(destination, |path| os::create_new(path, access))
-                .map(|(file, name)| (file, Some(name)))?,
+            None => {
+                check_folder(destination)?;
+                let (file, name) = beside(destination, |path| os::create_new(path, access))?;
+                (file, Some(name))
+            }
         };
         Ok(Self {
             file,
@@ -137,6 +140,19 @@ pub fn check_vacant(path: &Path) -> Result<()> {
             "move it away or choose another folder",
         )),
         Err(_) => Ok(()),
+    }
+}
+
+/// Refuses a new file whose folder is missing, of which the system would say that the file is.
+pub(crate) fn check_folder(path: &Path) -> Result<()> {
+    match folder_of(path).try_exists() {
+        Ok(false) => Err(Error::new(
+            ErrorKind::Io,
+            path.display(),
+            "its folder does not exist",
+            "make the folder, or check the path",
+        )),
+        _ => Ok(()),
     }
 }
 

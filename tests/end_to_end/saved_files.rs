@@ -114,10 +114,7 @@ fn what_would_be_misread_in_silence_is_named() {
     sandbox.write("passphrase", "open sesame \r\n");
     sandbox.classvault(VERIFY).fails(3, "ends with a space");
     let locked = PACK.replace("--reader reader.pub", "--passphrase-file passphrase");
-    let refused = sandbox.classvault(&locked).outcome();
-    assert_eq!(refused.code, Some(2));
-    let remedy = "ends with a space; remove the space\n";
-    assert!(refused.stderr.ends_with(remedy), "{}", refused.stderr);
+    sandbox.classvault(&locked).fails(2, "ends with a space");
 
     sandbox.write("signer.key", b"\x30\x77\x02\x01\x01\x04\x20\xff");
     sandbox.classvault(PACK).fails(2, "is damaged, or");

@@ -5,6 +5,7 @@ use classvault::text::{Printable, redacted};
 use classvault::{Error, ErrorKind, Result, Url};
 use classvault_launcher::{Blueprint, LauncherFile, Settings};
 use classvault_providers::config::{Config, Secrets};
+use classvault_providers::location::local_path;
 use classvault_providers::open::{Artifact, Opener};
 use classvault_providers::remote::RemoteOptions;
 use classvault_providers::vault::{Platform, Role, Vault};
@@ -87,6 +88,9 @@ impl Launcher {
                 notes.push("needs the customer's key".into());
             }
         }
+        let beside = local_path(&location).filter(|_| !self.embed);
+        let beside = beside.as_deref().and_then(Path::file_name);
+        notes.extend(beside.map(|name| format!("needs {} beside it", name.display())));
         notes.extend(settings.carries_key().then(|| "carries a key".into()));
         let blueprint = Blueprint {
             program: &program,

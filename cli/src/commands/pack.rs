@@ -11,9 +11,17 @@ use crate::options::{Access, SIGNERS, Signing, keystore_password, opener};
 use crate::output::{counted, notice, print, progress};
 use crate::secrets;
 
+/// Clap's own would leave out the certificate and the readers, which then take two more tries.
+const USAGE: &str = "\
+classvault pack <INPUT>... -o <FILE> --sign-key <FILE> --sign-cert <FILE> --reader <FILE>
+       classvault pack [OPTIONS] [INPUT]... -o <FILE> [-- <ARGS>...]
+
+`classvault keygen DIR` makes the key, the certificate and a reader.";
+
 /// Pack JARs and directories into an encrypted, signed vault
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("identity").required(true).args(SIGNERS)))]
+#[command(override_usage = USAGE)]
 pub struct Pack {
     /// JARs, directories, a Spring Boot JAR, or a vault to sign anew
     #[arg(required_unless_present = "module_path")]
@@ -23,10 +31,7 @@ pub struct Pack {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
-    #[command(flatten)]
-    signing: Signing,
-
-    /// What keeps unchanged chunks the same between releases [default: it follows from the key's file]
+    /// The secret that keeps updates small [default: it follows from the key's file]
     #[arg(long, value_name = "FILE")]
     packing_secret: Option<PathBuf>,
 
@@ -42,7 +47,7 @@ pub struct Pack {
     #[arg(long, value_name = "FILE")]
     reader: Vec<PathBuf>,
 
-    /// The same for customers whose licences do not open this release
+    /// The public keys, as for --reader, of customers whose licences do not open this release
     #[arg(long, value_name = "FILE")]
     revoke: Vec<PathBuf>,
 
@@ -119,12 +124,15 @@ pub struct Pack {
     #[arg(long, value_name = "SECONDS", requires = "train")]
     train_timeout: Option<u64>,
 
-    #[command(flatten)]
-    access: Access,
-
     /// The training run's arguments
     #[arg(last = true, requires = "train", value_name = "ARGS")]
     train_args: Vec<String>,
+
+    #[command(flatten)]
+    signing: Signing,
+
+    #[command(flatten)]
+    access: Access,
 }
 
 impl Pack {

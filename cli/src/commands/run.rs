@@ -26,7 +26,7 @@ pub fn tips(argument: &str) -> [&'static str; 2] {
     }
 }
 
-/// Run a Java application in the installed JVM
+/// Run a Java application from a vault, a JAR or a directory
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("code").required(true).multiple(true).args(["location", "class_path", "config"])))]
 pub struct Run {
@@ -65,12 +65,12 @@ pub struct Run {
     #[arg(long)]
     stats: bool,
 
-    #[command(flatten)]
-    access: Access,
-
     /// The application's arguments
     #[arg(last = true)]
     args: Vec<OsString>,
+
+    #[command(flatten)]
+    access: Access,
 }
 
 impl Run {

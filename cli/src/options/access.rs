@@ -11,6 +11,7 @@ use crate::{output, secrets};
 
 /// Whom to trust, the secrets that open a vault, and how servers are reached.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Opening vaults")]
 pub struct Access {
     /// A TOML file of settings, named as these flags are. The flags add to it
     #[arg(long, value_name = "FILE")]

@@ -11,7 +11,7 @@ use classvault_providers::remote::FetchMode;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Network")]
 pub struct Network {
-    /// When a vault's blocks come: behind the application, only when read, or all before it starts
+    /// When a vault is downloaded: while the application runs, only as it is read, or before it starts
     /// [default: background]
     #[arg(long, value_name = "WHEN", value_parser = fetch_mode())]
     fetch: Option<FetchMode>,
@@ -40,7 +40,7 @@ pub struct Network {
     #[arg(long, value_name = "FILE")]
     client_cert: Option<PathBuf>,
 
-    /// Its PEM private key [default: in the same file]
+    /// That certificate's PEM private key [default: in the same file]
     #[arg(long, value_name = "FILE", requires = "client_cert")]
     client_key: Option<PathBuf>,
 

@@ -10,6 +10,7 @@ pub const SIGNERS: [&str; 3] = ["sign_key", "keystore", "sign_command"];
 
 /// Which key signs.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Signing")]
 pub struct Signing {
     /// The signing key's file, or a pkcs11: URI
     #[arg(long, value_name = "FILE")]

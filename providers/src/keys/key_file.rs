@@ -48,7 +48,7 @@ pub(super) fn signing_key(
         _ => PRIVATE_LABELS.iter().find_map(|it| pem_block(bytes, it)),
     };
     found.ok_or_else(|| {
-        let remedy = "give a private key, such as signer.key";
+        let remedy = "give a signing key, such as signer.key";
         wrong_file(path.display(), bytes, remedy).with_setting(Setting::SignKey)
     })
 }

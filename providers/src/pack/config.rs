@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use classvault::{Result, Setting};
+use classvault::{ErrorKind, Result, Setting};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
@@ -103,12 +103,15 @@ impl PackConfig {
         let passphrase = passphrase.filter(|_| is_only_kind || has_no_other_use);
         let cause = match (&self.reader[..], passphrase, self.no_encrypt) {
             ([_, ..], None, false) => return public_keys(&self.reader).map(Readers::Keys),
-            ([], Some(passphrase), false) => return Ok(Readers::Passphrase(passphrase)),
+            ([], Some(passphrase), false) => {
+                passphrase.check_unpadded(ErrorKind::Usage)?;
+                return Ok(Readers::Passphrase(passphrase));
+            }
             ([], None, true) => return Ok(Readers::Anybody),
             ([], None, false) => "has no readers",
             _ => "has two kinds of reader",
         };
-        let remedy = "give one of readers' keys, a passphrase and no encryption";
+        let remedy = "choose either readers' public keys, or a passphrase, or no encryption";
         Err(usage(&self.output, cause, remedy)
             .with_setting(Setting::Reader)
             .with_setting(Setting::PassphraseFile)

@@ -21,7 +21,7 @@ use pollster::block_on;
 use crate::keys::{PackingSecret, Passphrase, SigningKey};
 use crate::open::Opener;
 use crate::vault::{Extension, Handover, Packed, Readers, Role, VaultWriter};
-use crate::{location, profile};
+use crate::{atomic, location, profile};
 use inputs::Inputs;
 use serial::Earlier;
 
@@ -82,6 +82,7 @@ pub struct PackReport {
 /// release.
 pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport> {
     let output = &config.output;
+    atomic::check_folder(output)?;
     let identity = config.signing().open(output, context.keystore_password)?;
     let handovers = Handover::read_all(&config.handover)?;
     let passphrase = match (&context.passphrase, &config.passphrase_file) {
