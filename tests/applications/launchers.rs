@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use classvault_test_support::{Run, Sandbox, jlink_image, manual, project};
+use classvault_test_support::{Run, Sandbox, jlink_image, project};
 
 use crate::runtimes::{publish, reporter, serve, without_java};
 
@@ -227,28 +227,5 @@ fn the_shop_updates_itself_for_a_user_with_no_java() {
         let shop = Server::start(&mut unprivileged(&sandbox, shop));
         assert!(shop.get("/products").body.contains("kettle"));
         assert_eq!(shop.get("/release.txt").body, text);
-    }
-}
-
-#[cfg(unix)]
-#[test]
-fn the_guides_commands_work() {
-    let sandbox = reporter();
-    sandbox
-        .tool("jar", "cfe app.jar Report -C app .")
-        .succeeds();
-    sandbox.classvault("keygen keys").succeeds();
-    std::os::unix::fs::symlink(jlink_image("java.base"), sandbox.path("jre")).unwrap();
-    let (_server, site) = serve(&sandbox);
-    for line in manual::commands("docs/guides/launchers.md") {
-        let line = line.replace("https://example.com", &site);
-        let (program, arguments) = line.split_once(' ').unwrap_or((&line, ""));
-        match program {
-            "classvault" => sandbox.classvault(arguments).succeeds(),
-            own => sandbox
-                .command(sandbox.path(own))
-                .args(arguments.split_whitespace())
-                .succeeds(),
-        };
     }
 }

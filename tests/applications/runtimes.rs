@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use classvault_test_support::{Run, Running, Sandbox, jlink_image, manual, project};
+use classvault_test_support::{Run, Running, Sandbox, jlink_image, project};
 
 /// A sandbox with the program in `app`, which prints what it is asked about its JVM.
 pub fn reporter() -> Sandbox {
@@ -234,20 +234,4 @@ fn an_ordinary_vault_boots_while_its_server_is_silent() {
     server.signal("CONT");
     let outcome = waiting.finish();
     assert_eq!((outcome.code, &*outcome.stderr), (Some(0), ""));
-}
-
-#[test]
-fn the_guides_commands_work() {
-    let sandbox = reporter();
-    sandbox
-        .tool("jar", "cfe app.jar Report -C app .")
-        .succeeds();
-    sandbox.classvault("keygen keys").succeeds();
-    for line in manual::commands("docs/guides/runtimes.md") {
-        let (program, arguments) = line.split_once(' ').unwrap();
-        match program {
-            "classvault" => sandbox.classvault(arguments).succeeds(),
-            tool => sandbox.tool(tool, arguments).succeeds(),
-        };
-    }
 }

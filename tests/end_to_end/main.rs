@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 #[cfg(feature = "test-servers")]
 mod durability;
+mod first_steps;
 mod fixture;
 mod format;
 mod format_2;
@@ -14,6 +15,8 @@ mod identities;
 mod key_traits;
 #[cfg(target_os = "linux")]
 mod limits;
+mod links;
+#[cfg(unix)]
 mod manual;
 mod publishing;
 #[cfg(feature = "test-maven")]
@@ -24,4 +27,8 @@ mod saved_files;
 mod second_reader;
 mod secrets;
 mod security_docs;
+#[cfg(all(target_os = "linux", feature = "test-maven", feature = "test-servers"))]
+mod server_guide;
+#[cfg(unix)]
+mod troubleshooting;
 mod vault_properties;

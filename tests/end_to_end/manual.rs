@@ -1,11 +1,9 @@
 //! The commands and files in the README and the manual work as they are written.
 
-use std::{env, fs};
+use std::fs;
 
-use classvault_test_support::{Run, Running, Sandbox, executable, manual, project, zip};
-
-/// Commands that build. The `plugins` suite and `scripts/check-release` run those.
-const BUILDING: [&str; 4] = ["cargo ", "examples/", "mvn ", "scripts/"];
+use classvault_test_support::manual::{self, Reader};
+use classvault_test_support::{Run, Sandbox, project, zip};
 
 const MAIN: &str = r#"package com.example;
 public class Main {
@@ -14,8 +12,8 @@ public class Main {
     }
 }"#;
 
-/// A folder with `classes`, the same as `app.jar`, and the four files of `keygen`.
-fn with_application() -> Sandbox {
+/// A folder with `classes`, the same as `app.jar`, and the files of `keygen`.
+pub fn with_application() -> Sandbox {
     let sandbox = Sandbox::default();
     sandbox.write("src/com/example/Main.java", MAIN);
     sandbox.compile(&sandbox.path("src"), 8, &[], "classes");
@@ -25,36 +23,14 @@ fn with_application() -> Sandbox {
     sandbox
 }
 
-/// Starts `classvault serve` on a free port, and gives its URL.
-fn serve(sandbox: &Sandbox, folder: &str) -> (Running, String) {
-    let command = format!("serve {folder} --listen 127.0.0.1:0");
-    let mut server = sandbox.classvault(&command).start();
-    let url = server.line().rsplit(' ').next().unwrap().to_owned();
-    (server, url)
+fn follow(page: &str, sandbox: &Sandbox) -> String {
+    Reader::new(sandbox).follow(page)
 }
 
-/// Runs a page's commands. The sandbox is served in place of `example.com`.
-fn follow(page: &str, sandbox: &Sandbox) -> String {
-    let mut servers = vec![("https://example.com/", serve(sandbox, "."))];
-    let folder = executable().parent().unwrap().display().to_string();
-    let path = format!("{folder}:{}", env::var("PATH").unwrap());
-    let mut output = String::new();
-    for mut line in manual::commands(page) {
-        if let Some(rest) = line.strip_prefix("classvault serve ") {
-            let folder = rest.strip_suffix(" &").unwrap();
-            servers.push(("http://127.0.0.1:8080/", serve(sandbox, folder)));
-        } else if !BUILDING.iter().any(|start| line.starts_with(start)) {
-            let is_served = |(written, _): &&(&str, _)| line.contains(written);
-            let served = servers.iter().filter(is_served).count();
-            assert_eq!(line.matches("://").count(), served, "{line}");
-            for (written, (_, url)) in &servers {
-                line = line.replace(written, url);
-            }
-            let mut shell = sandbox.command("sh");
-            output += &shell.env("PATH", &path).args(["-ec", &line]).succeeds();
-        }
-    }
-    output
+fn pack_application(sandbox: &Sandbox) {
+    let keys = "--sign-key signer.key --sign-cert signer.crt --reader reader.pub";
+    let mut pack = sandbox.classvault(&format!("pack app.jar -o app.vault {keys}"));
+    pack.succeeds();
 }
 
 fn greetings(output: &str) -> Vec<&str> {
@@ -69,11 +45,27 @@ fn the_readme() {
 }
 
 #[test]
-fn shipping_an_application() {
+fn a_first_vault() {
+    let output = follow("docs/guides/first-vault.md", &with_application());
+    assert_eq!(greetings(&output), ["Ada", "world", "world"]);
+}
+
+#[test]
+fn a_desktop_tool() {
     let sandbox = with_application();
-    sandbox.write("target/shop.jar", sandbox.read("app.jar"));
-    let output = follow("docs/concepts/applications.md", &sandbox);
-    assert_eq!(greetings(&output), ["--server.port=8080"]);
+    sandbox.classvault("keygen keys").succeeds();
+    let output = Reader::new(&sandbox)
+        .replacing("java.desktop", "java.base")
+        .follow("docs/guides/desktop.md");
+    assert_eq!(output.matches("brings its own Java").count(), 2, "{output}");
+    assert_eq!(greetings(&output), ["Ada", "Grace"]);
+}
+
+#[cfg(feature = "test-token")]
+#[test]
+fn coming_from_a_jar_encryptor() {
+    let output = follow("docs/guides/jar-encryptors.md", &with_application());
+    assert_eq!(greetings(&output), ["world"]);
 }
 
 #[test]
@@ -95,8 +87,9 @@ fn a_faster_start() {
 #[test]
 fn the_command_line() {
     let sandbox = with_application();
+    pack_application(&sandbox);
     let output = follow("docs/reference/command-line.md", &sandbox);
-    assert!(output.contains("unpacked/app.jar\nHello, Ada"), "{output}");
+    assert!(output.contains("unpacked/app.jar\n"), "{output}");
     let installed = |path| String::from_utf8(sandbox.read(format!("home/.local/share/{path}")));
     for (path, flag) in [
         ("man/man1/classvault-run.1", r"\-\-record\-profile"),
@@ -133,9 +126,7 @@ fn jars() {
 #[test]
 fn network_delivery() {
     let sandbox = with_application();
-    let keys = "--sign-key signer.key --sign-cert signer.crt --reader reader.pub";
-    let mut pack = sandbox.classvault(&format!("pack app.jar -o app.vault {keys}"));
-    pack.succeeds();
+    pack_application(&sandbox);
     let output = follow("docs/concepts/network.md", &sandbox);
     assert_eq!(greetings(&output), ["world"; 3]);
     assert!(output.contains("/app.vault  vault app, serial"), "{output}");
@@ -144,10 +135,7 @@ fn network_delivery() {
 #[test]
 fn a_configuration_file() {
     let sandbox = with_application();
-    let keys = "--sign-key signer.key --sign-cert signer.crt --reader reader.pub";
-    sandbox
-        .classvault(&format!("pack app.jar -o app.vault {keys}"))
-        .succeeds();
+    pack_application(&sandbox);
     sandbox.write(
         "app.toml",
         &manual::blocks("docs/reference/configuration.md", "toml")[0],

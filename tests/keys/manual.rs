@@ -3,7 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use classvault_test_support::{Run, Sandbox, manual};
+use classvault_test_support::Run;
+use classvault_test_support::manual::Reader;
 
 use crate::fixture::publisher;
 use classvault_test_support::token::{
@@ -12,17 +13,6 @@ use classvault_test_support::token::{
 
 /// Stands in for the key service's client, which prints the signature in Base64.
 const AWS: &str = "#!/bin/sh\nopenssl dgst -sha256 -sign service.key | openssl base64 -A\n";
-
-fn follow(sandbox: &Sandbox, page: &str, authority: &str) -> String {
-    let script = manual::blocks(page, "sh").concat();
-    let script = script.replace("https://timestamp.example.com/", authority);
-    assert!(!script.contains("https://"), "{script}");
-    shell(
-        sandbox,
-        &script.replace("/usr/lib/softhsm/libsofthsm2.so", module()),
-    )
-    .succeeds()
-}
 
 #[test]
 fn signing() {
@@ -41,17 +31,19 @@ fn signing() {
         fs::Permissions::from_mode(0o755),
     )
     .unwrap();
-    let output = follow(
-        &sandbox,
-        "docs/guides/signing.md",
-        &timestamp_authority(&sandbox),
-    );
+    let output = Reader::new(&sandbox)
+        .replacing(
+            "https://timestamp.example.com/",
+            &timestamp_authority(&sandbox),
+        )
+        .replacing("/usr/lib/softhsm/libsofthsm2.so", module())
+        .follow("docs/guides/signing.md");
     assert!(output.ends_with("no licence\n"), "{output}");
 }
 
 #[test]
 fn licences() {
-    let output = follow(&publisher(&[]), "docs/guides/licenses.md", "");
+    let output = Reader::new(&publisher(&[])).follow("docs/guides/licenses.md");
     assert!(
         output.contains("\n{edition=pro, seats=5} ends\n"),
         "{output}"
@@ -60,6 +52,6 @@ fn licences() {
 
 #[test]
 fn rotation() {
-    let output = follow(&publisher(&["old"]), "docs/guides/rotation.md", "");
+    let output = Reader::new(&publisher(&["old"])).follow("docs/guides/rotation.md");
     assert!(output.contains("signed by CN=Example 2028"), "{output}");
 }

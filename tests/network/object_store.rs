@@ -3,7 +3,8 @@
 use aws_lc_rs::hmac;
 use classvault::{Bytes, ErrorKind, Url};
 use classvault_providers::remote::FetchMode::{Background, Lazy};
-use classvault_test_support::{Run, Running, Sandbox};
+use classvault_test_support::manual::Reader;
+use classvault_test_support::{Run, Running, Sandbox, zip};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
@@ -207,4 +208,38 @@ fn s3_locations_are_signed_and_get_deltas_rollback_protection_and_offline_starts
     store.process.take();
     assert!(run("", &new).1.contains("using the cached release 2"));
     run("--offline", &new);
+}
+
+#[test]
+fn the_guide_to_publishing_uploads_with_its_cache_header_and_goes_back() {
+    let (store, sandbox) = (Store::start(), Sandbox::default());
+    sandbox.classvault("keygen keys").succeeds();
+    for public in ["signer.crt", "reader.pub"] {
+        sandbox.write(public, sandbox.read(format!("keys/{public}")));
+    }
+    sandbox.write("good.jar", zip([("good.txt", "")]));
+    sandbox.write("target/shop.jar", zip([("bad.txt", "")]));
+    let keys = "--sign-key keys/signer.key --sign-cert signer.crt --reader reader.pub";
+    let mut pack = sandbox.classvault(&format!("pack good.jar --name shop -o good.vault {keys}"));
+    pack.succeeds();
+
+    let endpoint = format!("http://127.0.0.1:{}", store.port);
+    let key = String::from_utf8(sandbox.read("keys/signer.key")).unwrap();
+    let mut reader = Reader::new(&sandbox);
+    let output = reader
+        .with_variable("SIGNER_KEY", &key)
+        .with_variable("AWS_ACCESS_KEY_ID", "test")
+        .with_variable("AWS_SECRET_ACCESS_KEY", "secret")
+        .with_variable("AWS_EC2_METADATA_DISABLED", "true")
+        .with_variable("AWS_ENDPOINT_URL_S3", &endpoint)
+        // Debian's client is older than that variable.
+        .replacing("aws s3", &format!("aws --endpoint-url {endpoint} s3"))
+        .replacing("s3://releases", "s3://apps")
+        .follow("docs/guides/publishing.md");
+    assert!(output.contains("shop.vault: verified: shop"), "{output}");
+    let ask = |line| reader.command(line).succeeds();
+    let head = ask("aws s3api head-object --bucket apps --key shop.vault");
+    assert!(head.contains(r#""CacheControl": "no-cache""#), "{head}");
+    let listing = ask("classvault inspect s3://apps/shop.vault --key keys/reader.key --json");
+    assert!(listing.contains("good.txt"), "{listing}");
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use classvault_test_support::manual::Reader;
 use classvault_test_support::{Run, Sandbox, class_path, executable, project};
 
 use crate::fixture::{LIBRARY, example_key, manual};
@@ -33,6 +34,18 @@ fn the_rust_example_shows_a_live_swap() {
     build.args(["build", "--quiet", "--example", "plugin_host"]);
     build.current_dir(project("")).succeeds();
     shows_a_live_swap("rust");
+}
+
+#[test]
+fn the_guides_host_gets_the_second_release() {
+    let sandbox = Sandbox::default();
+    sandbox.write("classvault.jar", fs::read(&*LIBRARY).unwrap());
+    sandbox.classvault("keygen keys").succeeds();
+    let mut reader = Reader::new(&sandbox);
+    let output = reader.follow("docs/guides/plugin-and-host.md");
+    assert!(output.contains("\nHello, world\n"), "{output}");
+    let host = reader.background.last_mut().unwrap();
+    assert!((0..60).any(|_| host.line() == "Bonjour, world"));
 }
 
 #[test]
