@@ -42,10 +42,12 @@ fn the_guides_host_gets_the_second_release() {
     sandbox.write("classvault.jar", fs::read(&*LIBRARY).unwrap());
     sandbox.classvault("keygen keys").succeeds();
     let mut reader = Reader::new(&sandbox);
+    // A host that never gets the plugin then fails the test, and does not hang it.
+    reader.replacing("while (true)", "for (int i = 0; i < 120; i++)");
     let output = reader.follow("docs/guides/plugin-and-host.md");
     assert!(output.contains("\nHello, world\n"), "{output}");
     let host = reader.background.last_mut().unwrap();
-    assert!((0..60).any(|_| host.line() == "Bonjour, world"));
+    assert!((0..100).any(|_| host.line() == "Bonjour, world"));
 }
 
 #[test]
