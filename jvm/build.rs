@@ -12,79 +12,38 @@ fn main() -> Result<(), Box<dyn Error>> {
     if classes.exists() {
         fs::remove_dir_all(&classes)?;
     }
-    fs::create_dir(&classes)?;
-
-    compile(&["java", "launcher"], for_jdk_8(&out)?, "8", &classes)?;
-    // Module layers need classes that JDK 8 lacks, and are never loaded there.
-    compile(&["java9"], Vec::new(), "9", &classes)?;
+    compile(&classes)?;
 
     let mut table = String::from("&[");
-    for file in files(&classes.join("dev"), "class")? {
-        let relative = file.strip_prefix(&classes)?.with_extension("");
-        let name = relative.to_string_lossy().replace(['/', '\\'], ".");
-        write!(table, "({name:?}, include_bytes!({file:?})),")?;
+    for part in ["library", "launcher"].map(|it| classes.join(it)) {
+        // The launcher's part also has the JDK's stubs.
+        for file in files(&part.join("dev"), "class")? {
+            let relative = file.strip_prefix(&part)?.with_extension("");
+            let name = relative.to_string_lossy().replace(['/', '\\'], ".");
+            write!(table, "({name:?}, include_bytes!({file:?})),")?;
+        }
     }
     Ok(fs::write(out.join("classes.rs"), table + "]")?)
 }
 
-fn compile(
-    folders: &[&str],
-    mut sources: Vec<PathBuf>,
-    release: &str,
-    classes: &Path,
-) -> Result<(), Box<dyn Error>> {
-    for folder in folders {
-        println!("cargo::rerun-if-changed={folder}");
-        sources.extend(files(Path::new(folder), "java")?);
+fn compile(classes: &Path) -> Result<(), Box<dyn Error>> {
+    for source in ["Compile.java", "java", "java9", "launcher", "stubs"] {
+        println!("cargo::rerun-if-changed={source}");
     }
-    let javac =
-        env::var_os("JAVA_HOME").map_or("javac".into(), |home| Path::new(&home).join("bin/javac"));
-    let status = Command::new(&javac)
-        .args([
-            "-J-XX:TieredStopAtLevel=1",
-            "--release",
-            release,
-            "-Xlint:-options",
-            "-encoding",
-            "UTF-8",
-            "-d",
-        ])
+    let java =
+        env::var_os("JAVA_HOME").map_or("java".into(), |home| Path::new(&home).join("bin/java"));
+    let status = Command::new(&java)
+        .args(["-XX:TieredStopAtLevel=1", "Compile.java", "."])
         .arg(classes)
-        .arg("-cp")
-        .arg(classes)
-        .args(sources)
         .status()
         .map_err(|error| {
-            format!(
-                "cannot run {}: {error}; install JDK 11 or later",
-                javac.display()
-            )
+            let java = java.display();
+            format!("cannot run {java}: {error}; install JDK 11 or later")
         })?;
     if !status.success() {
-        return Err("javac failed; it must be from JDK 11 or later".into());
+        return Err("the Java sources did not compile; that takes JDK 11 or later".into());
     }
     Ok(())
-}
-
-/// JDK 8 has the class path's superclass in another package, so this derives its sources.
-fn for_jdk_8(out: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let derive = |source: &str, name: &str| {
-        let text = fs::read_to_string(Path::new("launcher").join(source))?
-            .replace("jdk.internal.loader", "sun.misc")
-            .replace("GatedClassPath", "GatedClassPath8");
-        fs::write(out.join(name), text).map(|()| out.join(name))
-    };
-    Ok(vec![
-        derive(
-            "dev/classvault/internal/GatedClassPath.java",
-            "GatedClassPath8.java",
-        )?,
-        derive("stubs/jdk/internal/loader/Resource.java", "Resource.java")?,
-        derive(
-            "stubs/jdk/internal/loader/URLClassPath.java",
-            "URLClassPath.java",
-        )?,
-    ])
 }
 
 fn files(folder: &Path, extension: &str) -> walkdir::Result<Vec<PathBuf>> {
