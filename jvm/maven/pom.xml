@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- scripts/assemble-maven-plugin builds this, and sets the two classvault.* properties. -->
+<!-- scripts/assemble-repository builds this, and sets the two classvault.* properties. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.classvault</groupId>
@@ -48,6 +48,7 @@
         <directory>${classvault.library}</directory>
         <includes>
           <include>dev/**</include>
+          <include>META-INF/LICENSE</include>
         </includes>
       </resource>
     </resources>
@@ -69,6 +70,50 @@
           <goalPrefix>classvault</goalPrefix>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <configuration>
+          <excludeResources>true</excludeResources>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.11.2</version>
+        <configuration>
+          <!-- With release 8, javadoc 17 crashes on subpackages. -->
+          <release>11</release>
+          <sourcepath>src/main/java;../java</sourcepath>
+          <subpackages>dev.classvault.maven</subpackages>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-deploy-plugin</artifactId>
+        <version>3.1.3</version>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- An IDE has no unpacked classvault.jar, and takes the project in the folder above. -->
+    <profile>
+      <id>ide</id>
+      <activation>
+        <file>
+          <exists>../Compile.java</exists>
+        </file>
+        <property>
+          <name>!classvault.library</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.classvault</groupId>
+          <artifactId>classvault</artifactId>
+          <version>${project.version}</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

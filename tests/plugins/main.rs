@@ -1,5 +1,7 @@
 //! The plugin host and `classvault.jar`, in real JVMs.
 
+#[cfg(feature = "test-maven")]
+mod build_tools;
 mod context;
 mod delegation;
 mod development;
@@ -29,6 +31,8 @@ mod soak;
 mod spring_boot;
 mod swapping;
 mod time_limits;
+#[cfg(target_os = "linux")]
+mod training;
 mod versions;
 mod watching;
 mod wiring;

@@ -1,12 +1,12 @@
-//! The Maven plugin and the library's Maven coordinates, used as the manual says.
+//! The Maven plugin and the library's Maven coordinates, used as the guide says.
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use classvault_test_support::{Run, Sandbox, jlink_image, project};
 
-use crate::fixture::{LIBRARY, example_key, manual, scratch};
+use crate::build_tools::{REPOSITORY, from_guide, published, with_public_keys};
+use crate::fixture::example_key;
 use crate::host::Host;
 
 const INSTALL: &str = "org.apache.maven.plugins:maven-install-plugin:3.1.3:install-file";
@@ -18,10 +18,9 @@ public class Shout implements api.Greeter, dev.classvault.Lifecycle {
     public String greet() { return org.apache.commons.lang3.StringUtils.capitalize(\"packed\"); }
 }";
 
-/// The manual's block of XML that starts with this element.
-fn from_manual(element: &str) -> String {
-    let mut blocks = manual("xml").into_iter();
-    blocks.find(|block| block.starts_with(element)).unwrap()
+/// Maven's copies of the library and the plugin, which may be those of an earlier build.
+fn forget_classvault() {
+    let _ = fs::remove_dir_all(project("target/test-cache/maven-repository/dev/classvault"));
 }
 
 /// The start of a configuration that has a say in the JVM, which a plugin's host ignores.
@@ -45,36 +44,12 @@ fn mvn(sandbox: &Sandbox, arguments: &str) -> Command {
     mvn
 }
 
-/// The names of the artifacts in a repository's folder.
-fn published(folder: &Path) -> Vec<String> {
-    let files = walkdir::WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter();
-    let names = files.map(|file| file.unwrap().file_name().to_string_lossy().into_owned());
-    names
-        .filter(|name| {
-            [".jar", ".pom", ".vault"]
-                .iter()
-                .any(|it| name.ends_with(it))
-        })
-        .collect()
-}
-
 #[test]
 fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
-    let sandbox = Sandbox::default();
-    let plugin = scratch().join("classvault-maven-plugin.jar");
-    let mut assemble = Command::new(project("scripts/assemble-maven-plugin"));
-    assemble.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
-    assemble.arg(&*LIBRARY).arg(&plugin).succeeds();
-    for jar in [&*LIBRARY, &plugin] {
-        mvn(&sandbox, INSTALL)
-            .arg(format!("-Dfile={}", jar.display()))
-            .succeeds();
-    }
-
-    let provided =
-        from_manual("<dependency>").replace("</version>", "</version><scope>provided</scope>");
+    let sandbox = with_public_keys();
+    forget_classvault();
+    let provided = from_guide("xml", "<dependency>")
+        .replace("</version>", "</version><scope>provided</scope>");
     let pom = format!(
         "<project><modelVersion>4.0.0</modelVersion><groupId>test</groupId>\
          <artifactId>shout</artifactId><version>1.2</version><properties>\
@@ -82,8 +57,10 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
          <maven.compiler.target>8</maven.compiler.target></properties>\
          <dependencies>{provided}<dependency><groupId>org.apache.commons</groupId>\
          <artifactId>commons-lang3</artifactId><version>3.17.0</version></dependency></dependencies>\
-         <build><plugins>{}</plugins></build></project>",
-        from_manual("<plugin>").replacen("<configuration>", &jvm_settings(), 1)
+         {}{}<build><plugins>{}</plugins></build></project>",
+        from_guide("xml", "<repositories>"),
+        from_guide("xml", "<pluginRepositories>"),
+        from_guide("xml", "<plugin>").replacen("<configuration>", &jvm_settings(), 1)
     );
     sandbox.write("pom.xml", pom);
     sandbox.write("src/main/java/shout/Shout.java", SOURCE);
@@ -93,9 +70,6 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
         "src/main/resources/META-INF/services/api.Greeter",
         "shout.Shout",
     );
-    for file in ["signer.crt", "reader.pub"] {
-        sandbox.write(format!("keys/{file}"), fs::read(example_key(file)).unwrap());
-    }
 
     let failure = mvn(&sandbox, "package").outcome();
     assert!(
@@ -106,7 +80,7 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
         "-Dclassvault.signKey={}",
         example_key("signer.key").display()
     );
-    mvn(&sandbox, "package").arg(&key).succeeds();
+    mvn(&sandbox, &from_guide("sh", "mvn ").replacen("mvn ", "", 1)).succeeds();
 
     let listing = sandbox.open("inspect", "target/shout-1.2.vault").succeeds();
     assert!(listing.contains("commons-lang3-3.17.0.jar"), "{listing}");
@@ -133,7 +107,48 @@ fn the_pack_goal_makes_a_vault_of_a_project_and_its_dependencies() {
 
     #[cfg(feature = "test-token")]
     signs_from_a_token_and_through_a_command(&sandbox);
+    #[cfg(target_os = "linux")]
+    trains_with_an_input_from_a_server(&key);
+
+    // The plugin's JAR alone is enough, with no repository.
+    forget_classvault();
+    let plugin = "dev/classvault/classvault-maven-plugin/0.1.0/classvault-maven-plugin-0.1.0.jar";
+    let file = format!("-Dfile={}", REPOSITORY.join(plugin).display());
+    mvn(&Sandbox::default(), INSTALL).arg(file).succeeds();
     publishes_no_plaintext_from_several_modules(&sandbox, &key);
+}
+
+#[cfg(target_os = "linux")]
+fn trains_with_an_input_from_a_server(key: &str) {
+    use crate::fixture::{Files, serve};
+    use crate::training::{APPLICATION, assert_trained};
+
+    let sandbox = with_public_keys();
+    sandbox.write("src/main/java/Warm.java", APPLICATION);
+    let (_server, site) = serve(&sandbox);
+    let extra = Files::default().file("extra.txt", "");
+    sandbox.write("site/extra.vault", extra.vault("extra", 1));
+    let settings = format!(
+        "<configuration><mainClass>Warm</mainClass><train>true</train><trainArgs><a>warm</a></trainArgs>\
+         <trainOptions><o>-Dmood=calm</o></trainOptions><trainTimeout>120</trainTimeout>\
+         <inputs><input>{site}/extra.vault</input></inputs><keys><key>{}</key></keys>",
+        example_key("reader.key").display()
+    );
+    let pom = format!(
+        "<project><modelVersion>4.0.0</modelVersion><groupId>test</groupId><artifactId>warm</artifactId>\
+         <version>1</version><properties><maven.compiler.source>8</maven.compiler.source>\
+         <maven.compiler.target>8</maven.compiler.target></properties>\
+         {}<build><plugins>{}</plugins></build></project>",
+        from_guide("xml", "<pluginRepositories>"),
+        from_guide("xml", "<plugin>").replacen("<configuration>", &settings, 1)
+    );
+    sandbox.write("pom.xml", pom);
+    let mut package = mvn(&sandbox, "package");
+    package.env("XDG_STATE_HOME", sandbox.path("state"));
+    package.arg(key).succeeds();
+    assert_trained(&sandbox, "target/warm-1.vault");
+    let listing = sandbox.open("inspect", "target/warm-1.vault").succeeds();
+    assert!(listing.contains("plugin.jar"), "{listing}");
 }
 
 #[cfg(feature = "test-token")]
@@ -171,7 +186,7 @@ fn signs_from_a_token_and_through_a_command(sandbox: &Sandbox) {
 fn publishes_no_plaintext_from_several_modules(sandbox: &Sandbox, key: &str) {
     let id = "<groupId>modules</groupId><version>1</version>";
     let pom = |rest: &str| format!("<project><modelVersion>4.0.0</modelVersion>{rest}</project>");
-    let plugins = from_manual("<plugin>").replace("keys/", "../../keys/")
+    let plugins = from_guide("xml", "<plugin>").replace("keys/", "../../keys/")
         + "<plugin><artifactId>maven-install-plugin</artifactId><version>3.1.3</version></plugin>\
            <plugin><artifactId>maven-deploy-plugin</artifactId><version>3.1.3</version></plugin>\
            <plugin><artifactId>maven-jar-plugin</artifactId><configuration><archive><manifestEntries>\

@@ -1,13 +1,14 @@
 package dev.classvault.maven;
 
-import dev.classvault.Packer;
+import dev.classvault.internal.BuildParameters;
 import java.io.File;
 import java.io.IOException;
-import java.net.URI;
-import java.nio.file.Path;
-import java.time.Duration;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import javax.inject.Inject;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
@@ -57,7 +58,7 @@ public final class PackMojo extends AbstractMojo {
 
     /** The URL of an RFC 3161 timestamp authority. */
     @Parameter(property = "classvault.timestamp")
-    private URI timestamp;
+    private String timestamp;
 
     /** The hand-overs that lead to the signing key. */
     @Parameter(property = "classvault.handovers")
@@ -99,8 +100,8 @@ public final class PackMojo extends AbstractMojo {
     @Parameter(property = "classvault.publishPlaintext")
     private boolean publishPlaintext;
 
-    /** More JARs, directories or vaults to pack, after the project's own. */
-    @Parameter private List<File> inputs = Collections.emptyList();
+    /** The paths or URLs of more JARs, directories or vaults to pack, after the project's own. */
+    @Parameter private List<String> inputs = Collections.emptyList();
 
     /** A TOML file with the trust, keys and network settings that open the inputs. */
     @Parameter(property = "classvault.config")
@@ -131,7 +132,7 @@ public final class PackMojo extends AbstractMojo {
     /** How many seconds the training run may take. */
     @Parameter private Long trainTimeout;
 
-    /** The JDK of the training run. */
+    /** The JDK of the training run, if not one of the runtimes or Maven's own. */
     @Parameter private File javaHome;
 
     /** A folder whose every file goes in, at its relative path. */
@@ -191,46 +192,9 @@ public final class PackMojo extends AbstractMojo {
             getLog().info("Packing no vault");
             return;
         }
-        Packer packer = new Packer().name(name).mainClass(mainClass).onNotice(getLog()::warn);
-        addInputs(packer);
-        addKeys(packer);
-        if (train) {
-            packer.train(trainArgs.toArray(new String[0]));
-        }
-        trainOptions.forEach(packer::trainOption);
-        if (trainTimeout != null) {
-            packer.trainTimeout(Duration.ofSeconds(trainTimeout));
-        }
-        if (javaHome != null) {
-            packer.javaHome(javaHome.toPath());
-        }
-        if (tree != null) {
-            packer.tree(tree.toPath());
-        }
-        modulePath.forEach(path -> packer.modulePath(path.toPath()));
-        if (module != null) {
-            packer.module(module);
-        }
-        if (noCodeSigners) {
-            packer.noCodeSigners();
-        }
-        runtimes.forEach(folder -> packer.runtime(folder.toPath()));
-        jvmOptions.forEach(packer::jvmOption);
-        if (minJavaVersion != null) {
-            packer.minJavaVersion(minJavaVersion);
-        }
-        if (serial != null) {
-            packer.serial(serial);
-        }
-        if (profile != null) {
-            packer.profile(profile.toPath());
-        }
         try {
-            if (expires != null) {
-                packer.expires(expires);
-            }
-            packer.writeTo(output.toPath());
-        } catch (IOException | SecurityException | IllegalArgumentException e) {
+            new BuildParameters(parameters(), project.getBasedir(), "-D").pack(getLog()::warn);
+        } catch (IOException e) {
             throw new MojoFailureException(e.getMessage(), e);
         }
         helper.attachArtifact(project, "vault", output);
@@ -241,24 +205,33 @@ public final class PackMojo extends AbstractMojo {
         return !noEncrypt && !publishPlaintext;
     }
 
-    private void addInputs(Packer packer) throws MojoFailureException {
+    private Map<String, Object> parameters() throws MojoFailureException {
+        Map<String, Object> values = new HashMap<>();
+        for (Field field : PackMojo.class.getDeclaredFields()) {
+            try {
+                values.put(field.getName(), field.get(this));
+            } catch (IllegalAccessException e) {
+                throw new AssertionError("a class can read its own fields", e);
+            }
+        }
+        values.put("inputs", allInputs());
+        return values;
+    }
+
+    private List<Object> allInputs() throws MojoFailureException {
         File jar = project.getArtifact().getFile();
         if (jar == null) {
             throw new MojoFailureException("the project has no JAR yet; run the package phase");
         }
-        packer.add(jar.toPath());
+        List<Object> all = new ArrayList<>(Collections.singleton(jar));
         for (Artifact dependency : project.getArtifacts()) {
             if (includeDependencies && dependency.getArtifactHandler().isAddedToClasspath()) {
-                packer.add(dependency.getFile().toPath());
+                all.add(dependency.getFile());
                 warnIfPublishedInPlain(dependency);
             }
         }
-        inputs.forEach(input -> packer.add(input.toPath()));
-        if (config != null) {
-            packer.config(config.toPath());
-        }
-        trust.forEach(file -> packer.trust(file.toPath()));
-        keys.forEach(file -> packer.key(file.toPath()));
+        all.addAll(inputs);
+        return all;
     }
 
     /** Another module of the build is installed and deployed before this goal runs. */
@@ -274,53 +247,5 @@ public final class PackMojo extends AbstractMojo {
                                 + " run this goal there too, with skip set to true");
             }
         }
-    }
-
-    private void addKeys(Packer packer) throws MojoFailureException {
-        if (signKey == null && keystore == null && signCommand == null) {
-            throw new MojoFailureException(
-                    "the vault needs one signer; give -Dclassvault.signKey=FILE or"
-                            + " -Dclassvault.keystore=FILE, or pack none with -Dclassvault.skip");
-        }
-        if (signKey != null && signKey.startsWith("pkcs11:")) {
-            packer.signWithToken(signKey, optional(signCert));
-        } else if (signKey != null) {
-            Path key = project.getBasedir().toPath().resolve(signKey);
-            packer.signWith(key, required(signCert, "signCert"));
-        }
-        if (signCommand != null) {
-            packer.signWithCommand(signCommand, required(signCert, "signCert"));
-        }
-        if (keystore != null) {
-            packer.signWithKeystore(keystore.toPath(), null, alias);
-        }
-        packer.keystorePasswordFile(optional(keystorePasswordFile));
-        packer.packingSecret(optional(packingSecret));
-        if (timestamp != null) {
-            packer.timestamp(timestamp);
-        }
-        handovers.forEach(file -> packer.handover(file.toPath()));
-        revoked.forEach(file -> packer.revoke(file.toPath()));
-        for (File reader : readers) {
-            packer.reader(reader.toPath());
-        }
-        if (passphraseFile != null) {
-            packer.passphraseFile(passphraseFile.toPath());
-        }
-        if (noEncrypt) {
-            packer.noEncrypt();
-        }
-    }
-
-    private static Path optional(File file) {
-        return file == null ? null : file.toPath();
-    }
-
-    private static Path required(File file, String parameter) throws MojoFailureException {
-        if (file == null) {
-            throw new MojoFailureException(
-                    "the signing key needs " + parameter + "; give -Dclassvault." + parameter + "=FILE");
-        }
-        return file.toPath();
     }
 }
