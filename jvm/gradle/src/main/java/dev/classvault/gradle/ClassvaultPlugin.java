@@ -78,7 +78,8 @@ public final class ClassvaultPlugin implements Plugin<Project> {
         Configuration libraries = project.getConfigurations().getByName("runtimeClasspath");
         Provider<Boolean> isIncluded = parameters.getIncludeDependencies();
         task.getLibraries().from(isIncluded.map(it -> it ? libraries : Collections.emptyList()));
-        task.getWarnings().set(project.provider(() -> PlaintextGuard.warnings(project, parameters, libraries)));
+        task.getWarnings()
+                .set(project.provider(() -> PlaintextGuard.warnings(project, parameters, libraries)));
 
         JavaToolchainSpec toolchain =
                 project.getExtensions().getByType(JavaPluginExtension.class).getToolchain();
