@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use classvault_test_support::{Run, Sandbox, class_path, manual, maven, project};
+use classvault_test_support::{Run, Sandbox, class_path, maven, project};
 
 use crate::fixture::{Files, LIBRARY, example_key, publish};
 use crate::host::Host;
@@ -134,14 +134,10 @@ fn their_zip_can_be_packed_and_what_cannot_be_honoured_is_refused() {
 }
 
 #[test]
-fn pf4js_own_manager_runs_a_vault_as_the_manual_says() {
+fn pf4js_own_manager_runs_a_vault_as_in_the_example() {
     let sandbox = Sandbox::default();
-    sandbox.write(
-        "manual/VaultPluginManager.java",
-        &manual::blocks("docs/guides/pf4j.md", "java")[0],
-    );
     let libraries = [&PF4J[..], std::slice::from_ref(&LIBRARY)].concat();
-    sandbox.compile(&sandbox.path("manual"), 8, &libraries, "host");
+    sandbox.compile(&project("examples/plugins/pf4j"), 8, &libraries, "host");
     sandbox.write("base.vault", base("1.0.0").vault("base", 1));
     let mut java = sandbox.tool("java", "-XX:TieredStopAtLevel=1 -cp");
     java.arg(host_class_path(&sandbox))

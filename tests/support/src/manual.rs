@@ -6,8 +6,8 @@ use std::process::Command;
 use crate::token::shell;
 use crate::{Run, Running, Sandbox, project};
 
-/// Commands that build. The `plugins` suite and `scripts/check-release` run those.
-const BUILDING: [&str; 4] = ["cargo ", "examples/", "mvn ", "scripts/"];
+/// Commands that build or test the project, which `scripts/check-release` and CI run.
+const BUILDING: [&str; 2] = ["cargo ", "scripts/"];
 
 /// The language and text of each of a page's blocks.
 fn all_blocks(page: &str) -> Vec<(String, String)> {
