@@ -4,6 +4,7 @@
 const SYMBOL: &str = "Agent_OnLoad_classvault";
 
 /// Each of the launcher's hooks, with the names that the C library has for that function.
+/// `jvm/native/src/preloaded.rs` exports the same from the library.
 const HOOKS: [(&str, &str); 16] = [
     ("access", "access"),
     ("closedir", "closedir"),

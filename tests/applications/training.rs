@@ -1,11 +1,13 @@
 //! `pack --train`, and starts from the archive that it makes.
 
-use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use classvault_test_support::{Jdk, Run, Sandbox};
 
 use crate::runtimes::serve;
-use crate::support::{assert_nothing_written, compile, run, ship, watched};
+use crate::support::{assert_nothing_written, compile, jar, run, ship, watched};
 
 const SECRET: &str = "a-secret-of-the-training-run";
 
@@ -23,6 +25,28 @@ fn train(sandbox: &Sandbox, vault: &str) {
     let arguments =
         format!("trained.jar -o {vault} --train -J -Dsecret={SECRET} -- train {SECRET}");
     sandbox.pack(&arguments).env("SECRET", SECRET).succeeds();
+}
+
+/// Expects that `fast.vault` gives a class from its archive, already linked where the JDK can.
+#[track_caller]
+fn assert_archived(sandbox: &Sandbox, class: &str) {
+    let has_aot = sandbox.jdk.release >= 25;
+    let logs = if has_aot {
+        "class+load,aot"
+    } else {
+        "class+load"
+    };
+    let log = run(sandbox, &format!("-Xlog:{logs}"), "fast.vault -- run").succeeds();
+    let line = format!("{class} source: shared objects file");
+    assert!(log.contains(&line), "JDK {}", sandbox.jdk.release);
+    assert_eq!(log.contains("Using AOT-linked classes: true"), has_aot);
+    // A client's launcher may be another version, and defines its own classes.
+    let is_ours = |line: &&str| line.contains("] dev.classvault.");
+    assert!(
+        !log.lines()
+            .filter(is_ours)
+            .any(|it| it.contains("shared objects"))
+    );
 }
 
 /// What `-v` says of the archive.
@@ -46,12 +70,7 @@ fn archived_classes_are_as_the_others_and_the_archive_is_secret_and_holds_no_sec
         let mut trained = watched(&sandbox, run(&sandbox, "", "fast.vault -- run"));
         assert_eq!(trained.outcome(), expected, "JDK {}", sandbox.jdk.release);
         assert_nothing_written(&sandbox);
-        let log = run(&sandbox, "-Xlog:class+load", "fast.vault -- run").succeeds();
-        assert!(
-            log.contains("trained.Main$Seen source: shared objects file"),
-            "JDK {}",
-            sandbox.jdk.release
-        );
+        assert_archived(&sandbox, "trained.Main$Seen");
 
         let mut process = run(&sandbox, "", "fast.vault -- wait").start();
         assert_eq!(process.line(), "ready");
@@ -126,12 +145,17 @@ fn an_archive_that_does_not_fit_is_left_out_in_silence_and_a_changed_one_is_refu
 fn a_cold_client_starts_without_the_archive_and_a_warm_one_with_it() {
     let sandbox = shipped();
     fs::create_dir(sandbox.path("site")).unwrap();
+    sandbox.write("site/config/settings.txt", "");
     train(&sandbox, "site/app.vault");
+    sandbox.write("home-of-the-client/config/settings.txt", "");
     let (_server, site) = serve(&sandbox);
     let url = format!("{site}/app.vault");
-    assert!(verdict(&sandbox, "", &format!("{url} --fetch lazy")).contains("not been downloaded"));
+    let client = format!("{url} --home home-of-the-client");
+    assert!(
+        verdict(&sandbox, "", &format!("{client} --fetch lazy")).contains("not been downloaded")
+    );
     sandbox.open("fetch", &url).succeeds();
-    assert!(verdict(&sandbox, "", &url).ends_with(": using the start-up archive"));
+    assert!(verdict(&sandbox, "", &client).ends_with(": using the start-up archive"));
 }
 
 #[test]
@@ -145,4 +169,79 @@ fn a_training_run_that_fails_or_hangs_gives_no_vault() {
     pack("-- fail").fails(2, "the training run: failed with exit status: 7");
     pack("--train-timeout 1 -- hang").fails(2, "did not end within 1 s");
     assert!(!sandbox.path("fast.vault").exists());
+}
+
+#[test]
+fn the_training_run_sees_what_a_client_does_however_it_ends() {
+    let mut sandbox = shipped();
+    sandbox.jdk = Jdk::all().pop().unwrap();
+    for end in ["exit", "halt"] {
+        let arguments = format!("trained.jar -o fast.vault --train -- {end}");
+        let training = sandbox.pack(&arguments).outcome();
+        assert_eq!(training.code, Some(0), "{training:?}");
+        let client = run(&sandbox, "", &format!("trained.vault -- {end}")).succeeds();
+        let apart_from_home = |text: &str| {
+            let lines = text.lines().filter_map(|line| line.rsplit('/').next());
+            Vec::from_iter(lines).join("\n")
+        };
+        let seen = apart_from_home(&training.stderr);
+        assert!(seen.contains(&apart_from_home(&client)), "{seen}");
+        assert_archived(&sandbox, "trained.Main$Seen");
+    }
+}
+
+#[test]
+fn a_module_is_archived_and_keeps_its_place_and_signer() {
+    let mut sandbox = Sandbox::default();
+    compile(&sandbox, "modular", 11, &[]);
+    jar(&sandbox, "modular", "");
+    let module = "--module-path modular.jar --module modular/modular.Main";
+    sandbox.pack(&format!("{module} -o slow.vault")).succeeds();
+    for jdk in Jdk::all().into_iter().filter(|jdk| jdk.release >= 17) {
+        sandbox.jdk = jdk;
+        let arguments = format!("{module} -o fast.vault --train");
+        sandbox.pack(&arguments).succeeds();
+        assert_eq!(
+            run(&sandbox, "", "fast.vault -- places").outcome(),
+            run(&sandbox, "", "slow.vault -- places").outcome(),
+        );
+        assert_archived(&sandbox, "modular.Main");
+    }
+}
+
+#[test]
+fn options_that_rule_an_archive_out_give_a_profile_and_a_notice() {
+    let sandbox = shipped();
+    let arguments = "trained.jar -o fast.vault --train -J --patch-module=java.sql=config -- train";
+    let outcome = sandbox.pack(arguments).outcome();
+    let notice = "no start-up archive, since the JVM gets --patch-module";
+    assert!(outcome.stderr.contains(notice), "{outcome:?}");
+    assert!(outcome.stdout.contains("1 member,"), "{outcome:?}");
+    run(&sandbox, "", "fast.vault -- run").succeeds();
+}
+
+#[test]
+fn a_killed_pack_leaves_no_file_and_no_process() {
+    let sandbox = shipped();
+    let temporary = sandbox.path("temporary");
+    fs::create_dir(&temporary).unwrap();
+    let pack = sandbox.pack("trained --main trained.Main -o fast.vault --train -- hang aloud");
+    let mut joined = sandbox.command("sh");
+    joined.args(["-c", r#"exec "$@" 2>&1"#, "sh"]);
+    joined.arg(pack.get_program()).args(pack.get_args());
+    let mut process = joined.env("TMPDIR", &temporary).start();
+    let application = format!("/proc/{}/exe", process.line());
+    let is_left = || {
+        let has_files = temporary.read_dir().unwrap().next().is_some();
+        [has_files, Path::new(&application).exists()]
+    };
+    assert_eq!(is_left(), [true; 2]);
+    process.signal("KILL");
+    let start = Instant::now();
+    while is_left() != [false; 2] {
+        assert!(start.elapsed() < Duration::from_secs(60), "{:?}", is_left());
+        thread::sleep(Duration::from_millis(50));
+    }
+    assert!(!sandbox.path("fast.vault").exists());
+    assert!(sandbox.path("config/settings.txt").exists());
 }

@@ -177,6 +177,7 @@ impl Pack {
         let passphrase = secrets::PASSPHRASE
             .passphrase()?
             .filter(|_| config.passphrase_file.is_none());
+        let executable = std::env::current_exe().unwrap_or("classvault".into());
         // It appears only after any prompt.
         let bar = OnceLock::new();
         let context = PackContext {
@@ -185,6 +186,7 @@ impl Pack {
             keystore_password: &keystore_password,
             secret_files: access.secret_files().collect(),
             left_out: &|item| notice(item),
+            launcher: &|config, _| PackContext::run_command(&executable, config),
             progress: &|done, total| {
                 bar.get_or_init(|| progress("packing", total))
                     .set_position(done)

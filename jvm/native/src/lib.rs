@@ -1,6 +1,9 @@
 //! The native library inside `classvault.jar`.
 #![expect(unsafe_code, reason = "the JVM calls this library's entry point")]
 
+#[cfg(target_os = "linux")]
+mod preloaded;
+
 use std::ffi::c_void;
 
 use jni::{JavaVM, sys};

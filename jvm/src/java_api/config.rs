@@ -19,6 +19,8 @@ pub(super) struct BuilderSettings {
     /// How many of the locations come before each of a loader's sources.
     source_positions: Vec<usize>,
     pub pack: PackConfig,
+    /// A copy of this library, for a training run.
+    pub native_library: Option<PathBuf>,
     pub host: super::host_settings::HostSettings,
     pub poll_millis: Option<u64>,
     pub ignore_link_problems: Vec<String>,

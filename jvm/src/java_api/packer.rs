@@ -1,8 +1,11 @@
 //! The native method behind `Packer`.
 
 use std::cell::RefCell;
+use std::path::Path;
+use std::process::Command;
 
 use classvault::Result;
+use classvault_providers::jdk::JavaHome;
 use classvault_providers::pack::{LeftOut, PackContext, pack};
 use jni::objects::{JClass, JObjectArray, JString};
 use jni::{Env, NativeMethod, native_method};
@@ -32,8 +35,21 @@ fn write(json: &str) -> Result<Vec<String>> {
     let opener = access.opener()?;
     let notices = RefCell::new(Vec::new());
     let left_out = |item: &LeftOut| notices.borrow_mut().push(item.to_string());
+    let library = settings.native_library.unwrap_or_default();
+    let launcher = |config: &Path, java: &JavaHome| preloaded_java(&library, config, java);
     let mut context = PackContext::new(&opener, &left_out);
     context.secret_files = access.secret_files().collect();
+    context.launcher = &launcher;
     let report = pack(&config, &context)?;
     Ok([notices.take(), report.notices].concat())
+}
+
+/// The JAR has no executable, so its library takes over a `java` process. `LD_PRELOAD` ends a path
+/// at a space or a colon, which a descriptor's does not have.
+fn preloaded_java(library: &Path, config: &Path, java: &JavaHome) -> Command {
+    let mut command = Command::new("/bin/sh");
+    let script = r#"exec 9<"$0" && LD_PRELOAD="/proc/self/fd/9:${LD_PRELOAD:-}" exec "$1" "$2""#;
+    command.args(["-c", script]).arg(library);
+    command.arg(java.path().join("bin/java")).arg(config);
+    command
 }

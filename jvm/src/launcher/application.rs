@@ -9,11 +9,12 @@ use classvault::{ClassPath, Error, ErrorKind, Gate, Manifest, Result, Setting};
 use classvault_providers::jdk::JavaHome;
 use classvault_providers::location::file_url;
 use classvault_providers::open::{Deployment, Form, Installation, Opener, Placed};
+use classvault_providers::vault::Launch;
 use pollster::block_on;
 
 use super::options::Options;
 use super::overlay::{self, Overlay};
-use super::trained_start::{self, TrainedStart};
+use super::trained_start::{self, TrainedStart, stand_ins};
 
 /// What a [`Launcher`](super::Launcher) runs.
 pub(super) struct Application {
@@ -38,6 +39,13 @@ pub(super) struct Mounts {
     pub has_files: bool,
     /// The archive that the JVM boots from.
     pub trained: Option<TrainedStart>,
+}
+
+impl Mounts {
+    pub(super) fn module_paths(&self) -> impl Iterator<Item = &Path> {
+        let modules = self.installation.module_path.iter();
+        modules.filter_map(|it| it.form.path())
+    }
 }
 
 /// Where an application starts.
@@ -90,12 +98,15 @@ impl Application {
                 start.own_agent.is_some(),
                 "the application is its own agent",
             ),
-            (self.is_recorded, "a profile is being recorded"),
+            (
+                self.is_recorded && !trained_start::is_training_run(&deployment),
+                "a profile is being recorded",
+            ),
         ];
         let obstacle = obstacles
             .into_iter()
             .find_map(|(is_so, why)| is_so.then_some(why));
-        let chosen = trained_start::choose(&deployment, java, options, obstacle);
+        let chosen = trained_start::choose(&deployment, &installation, java, options, obstacle);
         let gate = |members: &[Placed]| {
             let roots = members.iter().map(|member| member.root.clone());
             Gate::new(ClassPath::new(roots.collect(), java_version))
@@ -112,12 +123,12 @@ impl Application {
                 for member in [class_path, module_path, files].into_iter().flatten() {
                     overlay.add(member)?;
                 }
-                if let Some((vault, archive)) = &chosen {
-                    trained_start::show_jars(&mut overlay, &archive.training, vault.roots())?;
+                if let Some((_, archive)) = &chosen {
+                    stand_ins::show(&mut overlay, &archive.training, &installation)?;
                 }
                 overlay.show();
             }
-            block_on(deployment.check_ahead())?;
+            block_on(deployment.check_ahead(chosen.as_ref().map(|it| &it.1)))?;
             Result::<_>::Ok(gate(&installation.class_path))
         };
         let (class_path, trained) = match &chosen {
@@ -127,7 +138,7 @@ impl Application {
             }
             None => (lay_out()?, None),
         };
-        let is_trained = trained.is_some();
+        let is_trained = trained.as_ref().is_some_and(TrainedStart::has_archive);
         let mounts = Mounts {
             class_path,
             modules: installation.module_path.chunks(1).map(gate).collect(),
@@ -181,11 +192,14 @@ impl Start {
     }
 
     /// Adds the module path to the JVM's options, before one that they have.
-    pub(super) fn add_modules(&self, modules: &[Placed], options: &mut Vec<OsString>) {
+    pub(super) fn add_modules(&self, mounts: &Mounts, options: &mut Vec<OsString>) {
         const OPTION: &str = "--module-path=";
         let starts = |option: &OsString, start| option.to_string_lossy().starts_with(start);
-        let Ok(mut paths) = std::env::join_paths(modules.iter().filter_map(|it| it.form.path()))
-        else {
+        let paths = match &mounts.trained {
+            Some(trained) => std::env::join_paths(&trained.modules),
+            None => std::env::join_paths(mounts.module_paths()),
+        };
+        let Ok(mut paths) = paths else {
             return;
         };
         if !paths.is_empty() {
@@ -193,12 +207,9 @@ impl Start {
                 paths.push(format!(":{}", &given.to_string_lossy()[OPTION.len()..]));
             }
             options.push([OPTION.as_ref(), paths.as_os_str()].into_iter().collect());
-            if self.main_module.is_none() && !options.iter().any(|it| starts(it, "--add-modules")) {
-                options.push("--add-modules=ALL-MODULE-PATH".into());
-            }
+            let roots = Launch::root_module_option(self.main_module.as_deref(), options);
+            options.extend(roots.map(Into::into));
         }
-        let main = self.main_module.as_ref();
-        options.extend(main.map(|name| format!("-Djdk.module.main={name}").into()));
     }
 }
 

@@ -102,7 +102,7 @@ impl JavaCommand {
         let library = vm::load_library(&self.java_home)?;
         let mut prepared = self.is_open.then(receive).transpose()?;
         if let Some((mounts, start)) = &prepared {
-            start.add_modules(&mounts.installation.module_path, &mut options.for_jvm);
+            start.add_modules(mounts, &mut options.for_jvm);
             if let Some(trained) = &mounts.trained {
                 trained.add_options(&mut options.for_jvm, java_version);
             }

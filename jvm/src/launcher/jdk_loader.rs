@@ -55,7 +55,7 @@ pub(super) fn install<'local>(
         image_resources::spare_searches(env, glue, loader)?;
         skip_platform_loader(env, loader)?;
     }
-    let placeholders = trained.as_ref().map_or(1, |it| it.jars.len() as i32);
+    let placeholders = trained.as_ref().map_or(1, |it| it.jars.len().max(1) as i32);
     replace_class_path(
         env,
         glue,
@@ -66,7 +66,7 @@ pub(super) fn install<'local>(
         java_version,
     )?;
     if let Some(trained) = &trained {
-        trained.adopt_classes(env, glue, loader, &roots, &installation)?;
+        trained.adopt_class_path(env, &roots, &installation)?;
     }
     let signers = glue.class(env, "dev.classvault.internal.PackageSigners")?;
     let signers = env.new_object(
@@ -78,10 +78,17 @@ pub(super) fn install<'local>(
     // Its type changed between JDK 11 and 17.
     set(jni_sig!(java.util.concurrent.ConcurrentHashMap))
         .or_else(|_| set(jni_sig!(java.util.Map)))?;
-    for (gate, member) in modules.into_iter().zip(&installation.module_path) {
+    let modules = modules.into_iter().zip(&installation.module_path);
+    for (position, (gate, member)) in modules.enumerate() {
         export_to(env, &class, "jdk.internal.module")?;
         let (_, module) = new_roots(env, gate, std::slice::from_ref(member), true)?;
+        if let Some(trained) = &trained {
+            trained.adopt_module(env, &module, position)?;
+        }
         read_module_through(env, glue, loader, &module)?;
+    }
+    if let Some(trained) = &trained {
+        trained.sign_classes(env, glue, loader, java_version)?;
     }
     overlay::end_boot();
     overlay::pass_files_to_children(env, glue.loader())?;

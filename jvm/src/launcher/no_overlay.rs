@@ -1,6 +1,7 @@
 //! Stands in for the overlay on systems that cannot have one, where members keep `cv:` URLs.
 
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use classvault::{ClassSource, Error, Result};
@@ -17,6 +18,10 @@ impl Overlay {
     }
 
     pub(super) fn add_stand_in(&mut self, _: &Placed, _size: u64, _: Arc<dyn ClassSource>) {}
+
+    pub(super) fn add_twin(&mut self, _: &Path, _member: &Placed) -> Result<()> {
+        Ok(())
+    }
 
     pub(super) fn show(self) {}
 }

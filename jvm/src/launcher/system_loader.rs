@@ -1,5 +1,6 @@
 //! Giving the application to the system loader.
 
+use std::ffi::OsString;
 use std::sync::Arc;
 
 use classvault::{Delegation, Gate};
@@ -30,7 +31,11 @@ pub(super) fn install<'local>(
     let paths = mounts.installation.listed_paths();
     let paths = paths.filter(|path| mounts.has_files || path.exists());
     let paths = std::env::join_paths(paths.filter(|it| std::env::join_paths([it]).is_ok()));
-    publish_class_path(env, &paths.unwrap_or_default().to_string_lossy())?;
+    publish(env, "java.class.path", paths.unwrap_or_default())?;
+    if mounts.trained.is_some() {
+        let paths = std::env::join_paths(mounts.module_paths());
+        publish(env, "jdk.module.path", paths.unwrap_or_default())?;
+    }
     if mounts.has_files {
         let mount = jdk_loader::install(env, glue, &jdks, mounts, java_version)?;
         return Ok((mount, jdks));
@@ -80,9 +85,12 @@ fn new_loader<'local>(
     Ok((mount, loader))
 }
 
-fn publish_class_path(env: &mut Env<'_>, paths: &str) -> Result<()> {
+fn publish(env: &mut Env<'_>, property: &str, paths: OsString) -> Result<()> {
     if !paths.is_empty() {
-        let (key, value) = (env.new_string("java.class.path")?, env.new_string(paths)?);
+        let (key, value) = (
+            env.new_string(property)?,
+            env.new_string(paths.to_string_lossy())?,
+        );
         let (class, method) = (jni_str!("java/lang/System"), jni_str!("setProperty"));
         let signature = jni_sig!((JString, JString) -> JString);
         env.call_static_method(class, method, signature, &[(&key).into(), (&value).into()])?;

@@ -1,25 +1,25 @@
 //! Booting the JVM from the start-up archive in a vault.
 //!
-//! HotSpot maps the archive from a sealed file in memory. It insists on the training run's class
-//! path, so the overlay shows JARs at those paths, with those sizes and times.
+//! HotSpot maps the archive from a sealed file in memory. The training run takes the same way,
+//! with a recording in place of the archive.
+
+mod recording;
+pub(super) mod stand_ins;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, UNIX_EPOCH};
+use std::sync::OnceLock;
 
+use classvault::Result;
 use classvault::security::{Grant, Signers};
-use classvault::{Bytes, ClassSource, MANIFEST_PATH, Result, Root};
 use classvault_providers::jdk::JavaHome;
-use classvault_providers::memory::MemorySource;
-use classvault_providers::open::{Deployment, Form, Installation, Placed};
+use classvault_providers::open::{Deployment, Installation};
 use classvault_providers::vault::{StartupArchive, TrainedJar, Training, Vault};
 use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::{Env, jni_sig, jni_str, native_method};
-use pollster::block_on;
 
 use super::options::Options;
-use super::overlay::{self, Overlay};
+use super::overlay;
 use crate::bridge::{
     Glue, Outcome, Throw, array, describe_domain, escaped_path, register, string_of, strings,
 };
@@ -27,27 +27,47 @@ use crate::bridge::{
 /// Whose the archived classes are. A process has one JVM.
 static DOMAIN: OnceLock<(Signers, Grant)> = OnceLock::new();
 
-/// An archive that is ready for HotSpot.
+/// An archive that is ready for HotSpot, or the training run that records for one.
 pub(super) struct TrainedStart {
-    /// The paths by which the archive knows the first roots.
+    /// The paths by which the archive knows the first members of the class path.
     pub jars: Vec<PathBuf>,
-    path: String,
+    /// The same for the module path.
+    pub modules: Vec<PathBuf>,
+    file: File,
+}
+
+enum File {
+    Archive(String),
+    Recording(String),
+}
+
+fn first_vault(deployment: &Deployment) -> Option<&Vault> {
+    deployment.parts.first()?.vault.as_ref()
+}
+
+/// Whether `pack` made the vault, to train from it.
+pub(super) fn is_training_run(deployment: &Deployment) -> bool {
+    let archives = first_vault(deployment).and_then(|it| it.startup_archives().next());
+    archives.is_some_and(|it| it.training.recording.is_some())
 }
 
 /// The vault and its archive that fit this start. A log line says why there is none.
 pub(super) fn choose<'a>(
     deployment: &'a Deployment,
+    installation: &Installation,
     java: &JavaHome,
     options: &Options,
     obstacle: Option<&str>,
 ) -> Option<(&'a Vault, StartupArchive<'a>)> {
-    let vault = deployment.parts.first()?.vault.as_ref()?;
+    let vault = first_vault(deployment)?;
     let mut archives = vault.startup_archives().peekable();
-    archives.peek()?;
+    let recording = archives.peek()?.training.recording.clone();
     let build = Training::build_of(java).unwrap_or_default();
     let shaping = Training::shaping_options(&options.all);
+    let against = Training::option_against(&shaping).map(|it| format!("the JVM gets {it}"));
+    let obstacle = obstacle.map(String::from).or(against);
     let reason = match (obstacle, archives.find(|it| it.training.jdk == build)) {
-        (Some(obstacle), _) => obstacle.to_owned(),
+        (Some(obstacle), _) => obstacle,
         _ if options.runs_early => "an agent must see each class being defined".into(),
         (_, None) => format!(
             "it was made by another build of the JDK than {}",
@@ -62,75 +82,95 @@ pub(super) fn choose<'a>(
         (_, Some(it)) if it.training.class_path.len() > vault.roots().len() => {
             "it was made for another class path".into()
         }
+        (_, Some(it)) if it.training.module_path.len() != installation.module_path.len() => {
+            "it was made for another module path".into()
+        }
         (_, Some(it)) if !it.is_here() => "it has not been downloaded yet".into(),
         (_, Some(archive)) => return Some((vault, archive)),
     };
     log::debug!("not using the start-up archive: {reason}");
+    if let Some(recording) = recording {
+        // Without this file, `pack` reports the missing recording.
+        let _ = std::fs::write(Training::obstacle_file(&recording), reason);
+    }
     None
 }
 
 impl TrainedStart {
     /// Checks and decodes the archive.
     pub(super) fn decode(vault: &Vault, archive: &StartupArchive<'_>) -> Result<Self> {
-        let grant = vault.roots().first().map(|root| root.grant.clone());
+        let grant = vault.members().first().map(|it| it.root.grant.clone());
         DOMAIN.get_or_init(|| (vault.signers(), grant.unwrap_or_default()));
-        let jars = archive.training.class_path.iter();
+        let training = &archive.training;
+        let paths = |jars: &[TrainedJar]| jars.iter().map(|it| PathBuf::from(&it.path)).collect();
         Ok(Self {
-            jars: jars.map(|jar| PathBuf::from(&jar.path)).collect(),
-            path: overlay::sealed_file(|write| archive.decode(write))?,
+            jars: paths(&training.class_path),
+            modules: paths(&training.module_path),
+            file: match &training.recording {
+                Some(path) => File::Recording(path.clone()),
+                None => File::Archive(overlay::sealed_file(|write| archive.decode(write))?),
+            },
         })
+    }
+
+    pub(super) fn has_archive(&self) -> bool {
+        matches!(self.file, File::Archive(_))
     }
 
     /// Puts the options before the user's, who may then ask for HotSpot's own messages.
     pub(super) fn add_options(&self, options: &mut Vec<OsString>, java_version: u16) {
-        let path = &self.path;
-        let first = match java_version {
-            Training::FIRST_WITH_AOT.. => [
-                "-Xlog:aot*=off,cds*=off".into(),
-                format!("-XX:AOTCache={path}"),
-            ],
-            _ => [
-                "-Xlog:cds*=off".into(),
-                format!("-XX:SharedArchiveFile={path}"),
-            ],
+        let quiet = match java_version {
+            Training::FIRST_WITH_AOT.. => "-Xlog:aot*=off,cds*=off",
+            _ => "-Xlog:cds*=off",
         };
-        options.splice(..0, first.map(Into::into));
+        let mut first = match &self.file {
+            File::Archive(path) => vec![Training::archive_option(java_version, path)],
+            File::Recording(path) => recording::options(java_version, path),
+        };
+        first.push(quiet.into());
+        options.splice(..0, first.into_iter().map(Into::into));
         let mut class_path = OsString::from("-Djava.class.path=");
         class_path.push(std::env::join_paths(&self.jars).unwrap_or_default());
         options.push(class_path);
     }
 
-    /// HotSpot gives archived classes the training run's location, and no signer. Before any of them
-    /// runs, this gives them the vault's.
-    pub(super) fn adopt_classes<'local>(
+    /// HotSpot gives archived classes the location of a stand-in, and no signer. Before any of them
+    /// runs, this gives their domains the vault's.
+    pub(super) fn adopt_class_path(
         &self,
-        env: &mut Env<'local>,
-        glue: &Glue<'local>,
-        loader: &JObject<'_>,
+        env: &mut Env<'_>,
         roots: &JObject<'_>,
         installation: &Installation,
     ) -> jni::errors::Result<()> {
-        // The folders of the home that lie between the members were not trained.
-        let mut jars = self.jars.iter().map(|jar| escaped_path(jar));
-        let is_member = |it: &Placed| !matches!(it.form, Form::OnDisk(_));
-        let paths = installation
-            .class_path
-            .iter()
-            .map(|it| is_member(it).then(|| jars.next()).flatten());
-        let paths = strings(env, paths.collect::<Vec<_>>())?;
         let class = env.get_object_class(roots)?;
         register(
             env,
             &class,
             &[native_method! { error_policy = Throw, static fn archived_domain() -> JObject[] }],
         )?;
-        env.call_method(
-            roots,
-            jni_str!("adoptArchived"),
-            jni_sig!((JString[]) -> ()),
-            &[(&paths).into()],
-        )?;
+        let (members, mut jars) = (installation.class_path.iter(), self.jars.iter());
+        let jars = members.map(|it| stand_ins::is_member(it).then(|| jars.next()).flatten());
+        adopt(env, roots, jars.collect())
+    }
 
+    /// The same for the module at a position of the module path.
+    pub(super) fn adopt_module(
+        &self,
+        env: &mut Env<'_>,
+        module: &JObject<'_>,
+        position: usize,
+    ) -> jni::errors::Result<()> {
+        adopt(env, module, vec![self.modules.get(position)])
+    }
+
+    /// Gives each class of `loader` the signers of its domain, now and from now on.
+    pub(super) fn sign_classes<'local>(
+        &self,
+        env: &mut Env<'local>,
+        glue: &Glue<'local>,
+        loader: &JObject<'_>,
+        java_version: u16,
+    ) -> jni::errors::Result<()> {
         let (field, list) = (jni_str!("classes"), jni_sig!(java.util.ArrayList));
         let earlier = env.get_field(loader, field, &list)?.l()?;
         let class = glue.class(env, "dev.classvault.internal.ArchivedClasses")?;
@@ -140,11 +180,29 @@ impl TrainedStart {
             &[(&earlier).into()],
         )?;
         env.set_field(loader, field, &list, (&classes).into())?;
-        if log::log_enabled!(log::Level::Debug) {
-            log_outcome(env)?;
+        match self.file {
+            File::Recording(_) => recording::prepare_end(env, glue, &classes, java_version),
+            File::Archive(_) if log::log_enabled!(log::Level::Debug) => log_outcome(env),
+            File::Archive(_) => Ok(()),
         }
-        Ok(())
     }
+}
+
+/// Takes for each root the JAR that the archive knows it by.
+fn adopt(
+    env: &mut Env<'_>,
+    roots: &JObject<'_>,
+    jars: Vec<Option<&PathBuf>>,
+) -> jni::errors::Result<()> {
+    let paths = Vec::from_iter(jars.iter().map(|jar| jar.map(|it| escaped_path(it))));
+    let paths = strings(env, paths)?;
+    env.call_method(
+        roots,
+        jni_str!("adoptArchived"),
+        jni_sig!((JString[]) -> ()),
+        &[(&paths).into()],
+    )?;
+    Ok(())
 }
 
 fn archived_domain<'local>(
@@ -178,36 +236,4 @@ fn log_outcome(env: &mut Env<'_>) -> jni::errors::Result<()> {
         ),
     }
     Ok(())
-}
-
-/// Shows the training run's JARs. While the JVM boots, each has only what that reads. Later it is
-/// whole, since HotSpot reads an archived class from it for an agent that attaches.
-pub(super) fn show_jars(overlay: &mut Overlay, training: &Training, roots: &[Root]) -> Result<()> {
-    for (jar, root) in training.class_path.iter().zip(roots) {
-        let whole = Placed {
-            modified: UNIX_EPOCH + Duration::from_secs(Training::JAR_TIME),
-            ..Placed::new(root.clone(), Form::Jar(jar.path.clone().into()))
-        };
-        overlay.add_stand_in(
-            &whole,
-            jar.size,
-            Arc::new(block_on(boot_part(jar, &*root.source))?),
-        );
-    }
-    Ok(())
-}
-
-async fn boot_part(jar: &TrainedJar, source: &dyn ClassSource) -> Result<MemorySource> {
-    let manifest = source.manifest().await?;
-    let manifest = manifest.map(|it| (MANIFEST_PATH, Bytes::from(Training::manifest_of(&it))));
-    let mut entries = Vec::from_iter(manifest);
-    for path in &jar.boot_entries {
-        entries.extend(
-            source
-                .read(path)
-                .await?
-                .map(|it| (&**path, it.into_bytes())),
-        );
-    }
-    Ok(MemorySource::new(source.location().clone(), entries))
 }

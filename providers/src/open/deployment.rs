@@ -5,6 +5,7 @@ use std::sync::Arc;
 use classvault::{ClassPath, Gate, Manifest, Result, Root};
 
 use super::Opened;
+use crate::vault::StartupArchive;
 
 /// What [`Opener::deploy`](super::Opener::deploy) makes of locations.
 #[derive(Clone, Default)]
@@ -35,14 +36,15 @@ impl Deployment {
 
     /// The gate for a JVM of this Java version. Damage in a small local vault shows now.
     pub async fn gate(&self, java_version: u16) -> Result<Gate> {
-        self.check_ahead().await?;
+        self.check_ahead(None).await?;
         Ok(Gate::new(ClassPath::new(self.roots(), java_version)))
     }
 
-    /// Refuses a small local vault with any damage now, rather than halfway through a run.
-    pub async fn check_ahead(&self) -> Result<()> {
+    /// Refuses a small local vault with any damage now, rather than halfway through a run. It
+    /// leaves an archive that the caller decodes to that, which checks it.
+    pub async fn check_ahead(&self, decoded: Option<&StartupArchive<'_>>) -> Result<()> {
         for part in &self.parts {
-            part.check_ahead().await?;
+            part.check_ahead(decoded).await?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use classvault::{ClassSource, MANIFEST_PATH, Manifest, Result, Root, Url};
 
 use super::spring_boot;
-use crate::vault::Vault;
+use crate::vault::{StartupArchive, Vault};
 
 /// A local vault up to this size is hashed whole in about the time that a JVM takes to boot.
 const CHECK_AHEAD_BYTES: u64 = 32 << 20;
@@ -52,13 +52,13 @@ impl Opened {
 
     /// Refuses a small local vault with any damage now, rather than halfway through a run. In all
     /// other cases, damage is found when the damaged part is read.
-    pub(super) async fn check_ahead(&self) -> Result<()> {
+    pub(super) async fn check_ahead(&self, decoded: Option<&StartupArchive<'_>>) -> Result<()> {
         match &self.vault {
             Some(vault)
                 if self.is_local()
                     && vault.release().signed_header().vault_size() <= CHECK_AHEAD_BYTES =>
             {
-                vault.check_blocks().await
+                vault.check_blocks(decoded).await
             }
             _ => Ok(()),
         }

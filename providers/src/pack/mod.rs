@@ -13,11 +13,13 @@ mod train;
 mod tree;
 
 use std::path::Path;
+use std::process::Command;
 
 use classvault::name::{binary_name, class_file_path};
 use classvault::{ClassPath, Error, ErrorKind, Result, Setting};
 use pollster::block_on;
 
+use crate::jdk::JavaHome;
 use crate::keys::{PackingSecret, Passphrase, SigningKey};
 use crate::open::Opener;
 use crate::vault::{Extension, Handover, Packed, Readers, Role, VaultWriter};
@@ -44,10 +46,13 @@ pub struct PackContext<'a> {
     pub left_out: &'a dyn Fn(&LeftOut),
     /// Gets the bytes of content that are done, and their total.
     pub progress: &'a dyn Fn(u64, u64),
+    /// The process of a training run, which does what `classvault run --config` does with this file.
+    pub launcher: &'a dyn Fn(&Path, &JavaHome) -> Command,
 }
 
 impl<'a> PackContext<'a> {
-    /// A context with no secrets of its own, which shows no progress.
+    /// A context with no secrets of its own, which shows no progress. It trains with the
+    /// `classvault` on the `PATH`.
     pub fn new(opener: &'a Opener, left_out: &'a dyn Fn(&LeftOut)) -> Self {
         Self {
             opener,
@@ -59,7 +64,15 @@ impl<'a> PackContext<'a> {
             secret_files: Vec::new(),
             left_out,
             progress: &|_, _| (),
+            launcher: &|config, _| Self::run_command("classvault".as_ref(), config),
         }
+    }
+
+    /// The [launcher](Self::launcher) that is a `classvault` executable.
+    pub fn run_command(executable: &Path, config: &Path) -> Command {
+        let mut command = Command::new(executable);
+        command.args(["run", "--config"]).arg(config);
+        command
     }
 }
 
@@ -135,14 +148,15 @@ pub fn pack(config: &PackConfig, context: &PackContext<'_>) -> Result<PackReport
             reason: "it is in none of the inputs; add the JAR that has it",
         });
     }
-    let _training = config
+    let trained = config
         .train
-        .then(|| train::train(config, &mut writer))
+        .then(|| train::train(config, context, &mut writer))
         .transpose()?;
     if let Some(url) = &config.timestamp {
         writer.attachments = signing::timestamp(url, &opener.remote)?;
     }
     let notices = [
+        trained.as_ref().and_then(|it| it.notice.clone()),
         signing::advice(&identity.chain()[0], config.timestamp.is_some()),
         readers::dropped(inputs.first_vault(), &writer.readers),
     ];

@@ -1,5 +1,7 @@
 //! How a vault's application is started, and who may say so.
 
+use std::ffi::OsStr;
+
 use bytes::{Buf, BufMut};
 use classvault::limits::vault::MAX_JVM_OPTIONS;
 use classvault::security::Grant;
@@ -27,6 +29,16 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// The option that says which modules of a module path are resolved, unless one of `given` does.
+    pub fn root_module_option(main: Option<&str>, given: &[impl AsRef<OsStr>]) -> Option<String> {
+        let mut given = given.iter().map(|it| it.as_ref().as_encoded_bytes());
+        match main {
+            Some(name) => Some(format!("-Djdk.module.main={name}")),
+            None if given.any(|it| it.starts_with(b"--add-modules")) => None,
+            None => Some("--add-modules=ALL-MODULE-PATH".into()),
+        }
+    }
+
     /// Takes it out of an index's extensions.
     pub(super) fn take_from(extensions: &mut Vec<Extension>) -> Parsed<Self> {
         let Some(found) = extensions.extract_if(.., |it| it.kind == LAUNCH).next() else {

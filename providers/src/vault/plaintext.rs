@@ -6,6 +6,7 @@ use std::sync::Arc;
 use classvault::limits::vault::MAX_INDEX_BYTES;
 use classvault::{Bytes, Result, Url};
 use zeroize::Zeroizing;
+use zstd::bulk::Decompressor;
 
 use super::chunk_cache::ChunkCache;
 use super::cipher::SealingKey;
@@ -91,6 +92,13 @@ impl Plaintext {
     }
 
     pub(super) async fn decode(&self, chunk: usize) -> Result<Bytes> {
+        let mut decoder = Decoder::default();
+        self.decode_with(chunk, &mut decoder).await?;
+        Ok(decoder.plain.into())
+    }
+
+    /// Leaves the chunk in the decoder, which can serve for the next one too.
+    pub(super) async fn decode_with(&self, chunk: usize, decoder: &mut Decoder) -> Result<()> {
         let compressed = unseal(
             &*self.store,
             &self.chunks[chunk],
@@ -99,9 +107,8 @@ impl Plaintext {
         )
         .await?;
         let held = self.listing.chunk_range(chunk);
-        let plain = decompress(&compressed, (held.end - held.start) as usize);
-        plain
-            .map(Bytes::from)
+        decoder
+            .decompress(&compressed, (held.end - held.start) as usize)
             .map_err(|malformed| malformed.in_vault(&self.location))
     }
 }
@@ -143,10 +150,28 @@ fn parse_index(mut index: &[u8], header: &Header) -> Parsed<(Vec<SealingKey>, Li
 }
 
 fn decompress(compressed: &[u8], size: usize) -> Parsed<Vec<u8>> {
-    let plain = zstd::bulk::decompress(compressed, size)
-        .ok()
-        .filter(|plain| plain.len() == size);
-    plain.ok_or(Malformed::Invalid(
-        "a block does not decompress to its stated size",
-    ))
+    let mut decoder = Decoder::default();
+    decoder.decompress(compressed, size)?;
+    Ok(decoder.plain)
+}
+
+/// The memory that decompression needs.
+#[derive(Default)]
+pub(super) struct Decoder {
+    /// The latest block.
+    pub plain: Vec<u8>,
+    context: Option<Decompressor<'static>>,
+}
+
+impl Decoder {
+    fn decompress(&mut self, compressed: &[u8], size: usize) -> Parsed<()> {
+        self.plain.clear();
+        self.plain.reserve_exact(size);
+        let context = self.context.get_or_insert_default();
+        let found = context.decompress_to_buffer(compressed, &mut self.plain);
+        wire::ensure(
+            found.is_ok_and(|found| found == size),
+            "a block does not decompress to its stated size",
+        )
+    }
 }

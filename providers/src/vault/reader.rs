@@ -13,7 +13,7 @@ use super::plaintext::Plaintext;
 use super::unlock::unlock;
 use super::{
     BlockStore, Extension, FileStore, Launch, License, Platform, Release, Role, SignedHeader,
-    VaultMember,
+    StartupArchive, VaultMember,
 };
 use crate::keys::Keyring;
 use crate::transport::ReadAt;
@@ -220,11 +220,14 @@ impl Vault {
         self.content.listing.content_size()
     }
 
-    /// Checks every block against its signed digest.
-    pub async fn check_blocks(&self) -> Result<()> {
-        self.release
-            .check_blocks(&*self.content.store, |_| ())
-            .await
+    /// Checks every block against its signed digest, but those of an archive that the caller decodes.
+    pub async fn check_blocks(&self, decoded: Option<&StartupArchive<'_>>) -> Result<()> {
+        let left = decoded.map_or(0..0, |archive| archive.blocks_in(self));
+        let blocks = self.release.header().blocks.iter();
+        for block in blocks.filter(|block| !left.contains(&block.number())) {
+            self.content.store.fetch(block).await?;
+        }
+        Ok(())
     }
 
     /// Checks, decrypts and decompresses every chunk. `progress` gets the stored size of each.

@@ -1,13 +1,17 @@
 //! A start-up archive: HotSpot's AOT cache or class-data archive, and what it was made for.
 
+use std::fmt::Display;
 use std::fs;
+use std::ops::Range;
 
 use classvault::text::redacted;
 use classvault::{Error, ErrorKind, Manifest, Result};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::plaintext::Decoder;
 use super::{Extension, Role, Vault, VaultMember};
 use crate::jdk::JavaHome;
 
@@ -38,6 +42,21 @@ const SHAPING: [&str; 20] = [
     "-Xverify",
 ];
 
+/// How those start with which HotSpot makes no archive, or one with code from outside the vault.
+const AGAINST_ARCHIVES: [&str; 11] = [
+    "--limit-modules",
+    "--module-path",
+    "--patch-module",
+    "--upgrade-module-path",
+    "-XX:+AutoCreateSharedArchive",
+    "-XX:AOT",
+    "-XX:ArchiveClassesAtExit",
+    "-XX:DumpLoadedClassList",
+    "-XX:Shared",
+    "-Xbootclasspath",
+    "-Xshare:off",
+];
+
 /// What a start-up archive fits.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -48,6 +67,12 @@ pub struct Training {
     pub options: Vec<String>,
     /// One for each of the first members of the class path.
     pub class_path: Vec<TrainedJar>,
+    /// One for each member of the module path.
+    #[serde(default)]
+    pub module_path: Vec<TrainedJar>,
+    /// In the vault of a training run, which has no archive yet: the file that HotSpot records into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recording: Option<String>,
 }
 
 /// The JAR that stood for a member in the training run. HotSpot knows it by path, size and time.
@@ -98,6 +123,25 @@ impl Training {
         shaping.sort();
         shaping.dedup();
         shaping
+    }
+
+    /// The name of a shaping option that rules an archive out.
+    pub fn option_against(shaping: &[String]) -> Option<&str> {
+        let is_against = |it: &&String| AGAINST_ARCHIVES.iter().any(|start| it.starts_with(start));
+        shaping.iter().find(is_against)?.split('=').next()
+    }
+
+    /// The JVM option that names an archive.
+    pub fn archive_option(java_version: u16, path: impl Display) -> String {
+        match java_version {
+            Self::FIRST_WITH_AOT.. => format!("-XX:AOTCache={path}"),
+            _ => format!("-XX:SharedArchiveFile={path}"),
+        }
+    }
+
+    /// Where the launcher says why it made no [recording](Self::recording).
+    pub fn obstacle_file(recording: &str) -> String {
+        format!("{recording}.obstacle")
     }
 
     /// A member's manifest as its [`TrainedJar`] has it, where it must lead to no other file.
@@ -175,25 +219,38 @@ impl StartupArchive<'_> {
     /// Checks and decodes it on all cores. `write` gets each piece and its position, in any order.
     pub fn decode(&self, write: impl Fn(&[u8], u64) -> std::io::Result<()> + Sync) -> Result<()> {
         let (content, range) = (self.vault.content(), self.range());
-        content
-            .chunks_of(range.clone())
-            .into_par_iter()
-            .try_for_each(|chunk| {
-                let (bytes, held) = (
-                    pollster::block_on(content.decode(chunk))?,
-                    content.listing.chunk_range(chunk),
-                );
+        let chunks = Mutex::new(content.chunks_of(range.clone()));
+        let next = || chunks.lock().next();
+        // Each thread keeps one buffer, since new memory costs a page fault for every 4 KiB.
+        let work = |_| {
+            let mut decoder = Decoder::default();
+            while let Some(chunk) = next() {
+                pollster::block_on(content.decode_with(chunk, &mut decoder))?;
+                let held = content.listing.chunk_range(chunk);
                 let (start, end) = (range.start.max(held.start), range.end.min(held.end));
-                let piece = &bytes[(start - held.start) as usize..(end - held.start) as usize];
-                write(piece, start - range.start).map_err(|error| {
+                let piece = (start - held.start) as usize..(end - held.start) as usize;
+                write(&decoder.plain[piece], start - range.start).map_err(|error| {
                     let origin = redacted(self.member.root.source.location());
                     Error::new(ErrorKind::Io, origin, "does not fit in memory", "free some")
                         .caused_by(error)
-                })
-            })
+                })?;
+            }
+            Ok(())
+        };
+        let threads = 0..rayon::current_num_threads();
+        threads.into_par_iter().try_for_each(work)
     }
 
-    fn range(&self) -> std::ops::Range<u64> {
+    /// Those of a vault's blocks that [`decode`](Self::decode) checks.
+    pub(super) fn blocks_in(&self, vault: &Vault) -> Range<usize> {
+        let chunks = self.vault.content().chunks_of(self.range());
+        match std::ptr::eq(vault, self.vault) {
+            true => chunks.start + 1..chunks.end + 1,
+            false => 0..0,
+        }
+    }
+
+    fn range(&self) -> Range<u64> {
         let listed = &self.vault.content().listing.members[self.position];
         let entry = listed
             .entries

@@ -14,6 +14,7 @@ public final class Packer {
     private final Json settings = new Json();
     private final Json pack = settings.object("pack");
     private final Json access = settings.object("config");
+    private boolean trains;
     private Consumer<String> notices = line -> System.err.println("classvault: " + line);
 
     /** Starts a vault with no inputs, signer or readers. */
@@ -256,6 +257,7 @@ public final class Packer {
      * @return this packer
      */
     public Packer train(String... arguments) {
+        trains = true;
         pack.put("train", true);
         for (String argument : arguments) {
             pack.add("train-args", argument);
@@ -427,7 +429,7 @@ public final class Packer {
      */
     public void writeTo(Path output) throws IOException {
         pack.put("output", output);
-        for (String notice : Library.pack(settings)) {
+        for (String notice : Library.pack(settings, trains)) {
             notices.accept(notice);
         }
     }

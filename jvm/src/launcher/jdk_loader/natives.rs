@@ -20,6 +20,7 @@ pub(super) const OF_GATED_ROOTS: &[NativeMethod] = static_methods! {
     fn domain_of(loader: JClassLoader, source: java.security.CodeSource) -> [java.security.ProtectionDomain];
     fn usual_permissions(loader: JClassLoader, source: java.security.CodeSource) -> [java.security.PermissionCollection];
     fn correct(domain: java.security.ProtectionDomain, source: java.security.CodeSource, permissions: java.security.PermissionCollection) -> [void];
+    fn relocate(module: JObject, location: java.net.URI) -> [void];
     fn define_package(loader: JClassLoader, name: JString, about: JString[], seal: java.net.URL) -> [void];
 };
 
@@ -134,6 +135,21 @@ fn correct(
         kind,
         (&permissions).into(),
     )?)
+}
+
+fn relocate(
+    env: &mut Env<'_>,
+    _: JClass<'_>,
+    module: JObject<'_>,
+    location: JObject<'_>,
+) -> Outcome<()> {
+    // A `ModuleReferenceImpl` has a field of this name too, which only the JDK itself reads.
+    let holder = env.find_class(jni_str!("java/lang/module/ModuleReference"))?;
+    let id = env.get_field_id(&holder, jni_str!("location"), jni_sig!(java.net.URI))?;
+    #[expect(unsafe_code, reason = "only an ID can name a field that another hides")]
+    // SAFETY: Java passes a `ModuleReference`, and a `URI`.
+    unsafe { env.set_field_unchecked(&module, id, (&location).into()) }?;
+    Ok(())
 }
 
 fn define_package<'local>(

@@ -2,7 +2,7 @@
 //! the names under which JDKs ask for it. The contract of each is that of its manual page.
 #![expect(unsafe_code, reason = "stands in for functions of the C library")]
 
-use std::ffi::{CStr, CString, c_char, c_int, c_uint};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -16,12 +16,22 @@ use super::memory_file::{self, MemoryFile};
 use super::real::{self, errno, fail};
 use super::tree::{self, Node};
 
-/// Whether the executable exports the hooks, and the system has files in memory that can be reopened.
+/// Whether the process calls these hooks, and the system has files in memory that can be reopened.
 pub(in crate::launcher) fn is_available() -> bool {
     // SAFETY: the name is a C string, and the symbol is only looked up.
     let exported = unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"open64".as_ptr()) };
-    ptr::addr_eq(exported, classvault_open as *const ())
+    object_of(exported) == object_of(classvault_open as _)
         && memory_file::create().is_ok_and(|it| std::fs::File::open(path_of(&it)).is_ok())
+}
+
+/// Where the executable or library lies that an address is in.
+fn object_of(address: *const c_void) -> *mut c_void {
+    // SAFETY: zeros are valid for every field, and the address is only looked up.
+    unsafe {
+        let mut found = mem::zeroed::<libc::Dl_info>();
+        libc::dladdr(address, &mut found);
+        found.dli_fbase
+    }
 }
 
 fn path_of(file: &std::fs::File) -> String {
@@ -131,7 +141,7 @@ fn describe(node: &'static Node) -> Option<stat64> {
         status.st_blksize,
     ) = (user, group, 1, 4096);
     // No disk has the device 0, so this tells the file from all others.
-    status.st_ino = ptr::from_ref(node).addr() as u64;
+    status.st_ino = node.number();
     status.st_mode = libc::S_IFDIR | 0o755;
     if let Node::File(file) = node {
         let time = file

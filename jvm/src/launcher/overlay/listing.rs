@@ -82,7 +82,11 @@ unsafe extern "C" fn classvault_opendir(path: *const c_char) -> *mut DIR {
                 });
                 start(stream, own, folder)
             }
-            _ => open(path),
+            Some((_, Node::File(_))) => {
+                fail(libc::ENOTDIR);
+                ptr::null_mut()
+            }
+            None => open(path),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
@@ -36,6 +37,8 @@ pub(super) struct MemoryFile {
     jar_size: OnceLock<u64>,
     /// What it holds in place of that until the JVM has booted.
     during_boot: Option<Arc<dyn ClassSource>>,
+    /// The path of the member that it counts as the same file as.
+    pub stands_for: Option<PathBuf>,
     member_modified: SystemTime,
     pub is_executable: bool,
     /// Whether a real file of this path takes its place: one that the application has written, or
@@ -52,6 +55,7 @@ impl MemoryFile {
             entry: None,
             jar_size: OnceLock::new(),
             during_boot: None,
+            stands_for: None,
             member_modified: member.modified,
             is_executable: false,
             yields_to_disk: false,
@@ -67,6 +71,19 @@ impl MemoryFile {
             during_boot: Some(during_boot),
             ..Self::jar(member)
         }
+    }
+
+    /// A JAR on the disk, which counts as the same file as a member.
+    pub fn twin(member: &Placed, jar: File) -> io::Result<Self> {
+        let (status, jar) = (jar.metadata()?, Arc::new(jar));
+        Ok(Self {
+            jar_size: status.len().into(),
+            member_modified: status.modified()?,
+            stands_for: member.form.path().map(Into::into),
+            content: Arc::downgrade(&jar).into(),
+            kept: jar.into(),
+            ..Self::jar(member)
+        })
     }
 
     pub fn entry(member: &Placed, entry: Entry) -> Self {

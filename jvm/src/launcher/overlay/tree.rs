@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use classvault::{ClassSource, Result};
+use classvault::{ClassSource, Error, Result};
 use classvault_providers::open::{Form, Placed};
 use foldhash::{HashMap, HashSet};
 use pollster::block_on;
@@ -83,10 +83,20 @@ impl Overlay {
         during_boot: Arc<dyn ClassSource>,
     ) {
         if let Some(path) = member.form.path() {
-            self.names.extend(path.file_name().map(Into::into));
-            let file = MemoryFile::stand_in(member, size, during_boot);
-            self.nodes.insert(path.to_owned(), Node::File(file));
+            self.add_unlisted(path, MemoryFile::stand_in(member, size, during_boot));
         }
+    }
+
+    /// Makes the JAR at a real path count as the same file as a member.
+    pub(in crate::launcher) fn add_twin(&mut self, path: &Path, member: &Placed) -> Result<()> {
+        let twin = std::fs::File::open(path).and_then(|jar| MemoryFile::twin(member, jar));
+        self.add_unlisted(path, twin.map_err(|error| Error::io(path, error))?);
+        Ok(())
+    }
+
+    fn add_unlisted(&mut self, path: &Path, file: MemoryFile) {
+        self.names.extend(path.file_name().map(Into::into));
+        self.nodes.insert(path.to_owned(), Node::File(file));
     }
 
     fn add_file(&mut self, path: PathBuf, file: MemoryFile) {
@@ -143,6 +153,18 @@ impl Overlay {
             let (given, real) = above.find_map(|it| Some((it, real::canonical(it)?)))?;
             self.get(&real.join(plain.strip_prefix(given).ok()?))
         })
+    }
+}
+
+impl Node {
+    /// Its inode number, which a twin shares with its member.
+    pub(super) fn number(&self) -> u64 {
+        let original = match self {
+            Self::File(file) => file.stands_for.as_ref(),
+            Self::Folder(_) => None,
+        };
+        let original = original.and_then(|path| OVERLAY.get()?.nodes.get(path));
+        std::ptr::from_ref(original.unwrap_or(self)).addr() as u64
     }
 }
 

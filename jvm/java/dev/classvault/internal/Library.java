@@ -1,6 +1,7 @@
 package dev.classvault.internal;
 
 import dev.classvault.ClassSource;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -37,14 +38,21 @@ public final class Library {
      * Writes a vault.
      *
      * @param settings the packer's settings
+     * @param trains whether they ask for a training run, which needs a copy of the native library
      * @return what the publisher should be told
      * @throws IOException if a file cannot be read or written
      */
-    public static String[] pack(Json settings) throws IOException {
+    public static String[] pack(Json settings, boolean trains) throws IOException {
+        File library = trains ? NativeLibrary.extract() : null;
         try {
+            settings.put("native-library", trains ? library.getPath() : null);
             return writeVault(settings.toString());
         } catch (UncheckedIOException e) {
             throw e.getCause();
+        } finally {
+            if (trains) {
+                NativeLibrary.delete(library);
+            }
         }
     }
 

@@ -28,6 +28,18 @@ final class NativeLibrary {
     private NativeLibrary() {}
 
     static void load() {
+        File file = extract();
+        try {
+            System.load(file.getPath());
+        } catch (UnsatisfiedLinkError e) {
+            throw unusable(file.getParentFile().getParent(), e);
+        } finally {
+            delete(file);
+        }
+    }
+
+    /** Writes a copy, which the caller must {@link #delete}. */
+    static File extract() {
         String name = System.mapLibraryName("classvault_native");
         String platform = platform();
         String resource = "/dev/classvault/native/".concat(platform).concat("/").concat(name);
@@ -39,32 +51,32 @@ final class NativeLibrary {
                                 + platform
                                 + "; use the JAR for that platform, or the one for all");
             }
-            extractAndLoad(input, new File(within).getAbsoluteFile(), name);
+            Path folder = newPrivateFolder(new File(within).getAbsoluteFile().toPath());
+            return copy(input, new File(folder.toFile(), name));
         } catch (IOException e) {
             throw unusable(within, e);
         }
     }
 
-    private static void extractAndLoad(InputStream input, File within, String name)
-            throws IOException {
-        File folder = newPrivateFolder(within.toPath()).toFile();
-        File file = new File(folder, name);
-        try {
-            try (OutputStream output = new FileOutputStream(file)) {
-                byte[] piece = new byte[1 << 16];
-                for (int count; (count = input.read(piece)) >= 0; ) {
-                    output.write(piece, 0, count);
-                }
+    private static File copy(InputStream input, File file) throws IOException {
+        try (OutputStream output = new FileOutputStream(file)) {
+            byte[] piece = new byte[1 << 16];
+            for (int count; (count = input.read(piece)) >= 0; ) {
+                output.write(piece, 0, count);
             }
-            System.load(file.getPath());
-        } catch (UnsatisfiedLinkError e) {
-            throw unusable(within.getPath(), e);
-        } finally {
-            // Windows cannot delete a library that is loaded.
-            if (!(file.delete() & folder.delete())) {
-                folder.deleteOnExit();
-                file.deleteOnExit();
-            }
+            return file;
+        } catch (IOException e) {
+            delete(file);
+            throw e;
+        }
+    }
+
+    static void delete(File file) {
+        File folder = file.getParentFile();
+        // Windows cannot delete a library that is loaded.
+        if (!(file.delete() & folder.delete())) {
+            folder.deleteOnExit();
+            file.deleteOnExit();
         }
     }
 

@@ -30,9 +30,8 @@ final class GatedModuleReader implements ModuleReader {
             URI location = reference.location().orElse(null);
             if (location != null
                     && location.getScheme().equals("file")
-                    && module.indexOf(location.toURL()) == 0
-                    && !reference.isPatched()) {
-                module.setAlias(location.toURL());
+                    && !reference.isPatched()
+                    && module.claim(reference, location.toURL())) {
                 readers.put(reference, new GatedModuleReader(module));
             }
         }

@@ -1,6 +1,7 @@
 package dev.classvault.internal;
 
 import java.net.MalformedURLException;
+import java.net.URI;
 import java.net.URL;
 import java.security.CodeSigner;
 import java.security.CodeSource;
@@ -48,9 +49,19 @@ final class GatedRoots {
         aliases = new URL[rootUrls.length];
     }
 
-    /** A module's URL is escaped in another way than ours. */
-    void setAlias(URL url) {
+    /**
+     * Says whether this is the module that the JDK found at a URL. That is escaped in another way
+     * than ours, and may be the JAR that a start-up archive knows the module by.
+     */
+    boolean claim(Object reference, URL url) {
+        String path = Address.unescape(url.getPath());
+        if (aliases[0] != null && Address.unescape(aliases[0].getPath()).equals(path)) {
+            relocate(reference, URI.create("file://".concat(mount.roots[0].getPath())));
+        } else if (indexOf(url) != 0) {
+            return false;
+        }
         aliases[0] = url;
+        return true;
     }
 
     /** The class file at a path, or null. The number of its domain goes into the array. */
@@ -168,6 +179,8 @@ final class GatedRoots {
 
     private static native void correct(
             ProtectionDomain domain, CodeSource source, PermissionCollection permissions);
+
+    private static native void relocate(Object module, URI location);
 
     private static native void definePackage(
             ClassLoader loader, String name, String[] about, URL seal);

@@ -1,5 +1,6 @@
 package modular;
 
+import java.lang.module.Configuration;
 import java.util.Scanner;
 import java.util.ServiceLoader;
 
@@ -11,6 +12,13 @@ public final class Main implements Runnable {
     /** Runs the service. */
     public static void main(String[] arguments) {
         ServiceLoader.load(Runnable.class).forEach(Runnable::run);
+        if (arguments.length > 0) {
+            Configuration modules = ModuleLayer.boot().configuration();
+            System.out.println(modules.findModule("modular").get().reference().location());
+            System.out.println(System.getProperty("jdk.module.path"));
+            System.out.println(Main.class.getProtectionDomain().getCodeSource().getLocation());
+            System.out.println(Main.class.getSigners().length);
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package trained;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.lang.management.ManagementFactory;
 import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
@@ -24,11 +25,14 @@ public final class Main {
                 });
     }
 
-    /** Fails, waits for a line, or neither, as its first argument says. */
+    /** Fails, hangs, waits for a line or ends abruptly, as its first argument says. */
     public static void main(String[] arguments) throws Exception {
         if (arguments[0].equals("fail")) {
             System.exit(7);
         } else if (arguments[0].equals("hang")) {
+            if (arguments.length > 1) {
+                System.out.println(ManagementFactory.getRuntimeMXBean().getName().split("@")[0]);
+            }
             Thread.sleep(Long.MAX_VALUE);
         } else if (arguments[0].equals("wait")) {
             System.out.println("ready");
@@ -40,9 +44,15 @@ public final class Main {
                 entries.closeEntry();
             }
         }
+        System.out.println(Main.class.getResource("/settings.txt").getProtocol());
         describe(Main.class);
         describe(Class.forName("trained.Main$Seen"));
-        if (!arguments[0].equals("train")) {
+        if (arguments[0].equals("halt")) {
+            Runtime.getRuntime().halt(0);
+        } else if (arguments[0].equals("exit")) {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> describe(Main.class)));
+            System.exit(0);
+        } else if (!arguments[0].equals("train")) {
             describe(Class.forName("trained.Main$Unseen"));
         }
     }
