@@ -187,6 +187,9 @@ fn the_training_run_sees_what_a_client_does_however_it_ends() {
         let seen = apart_from_home(&training.stderr);
         assert!(seen.contains(&apart_from_home(&client)), "{seen}");
         assert_archived(&sandbox, "trained.Main$Seen");
+        if sandbox.jdk.release >= 25 {
+            assert_archived(&sandbox, "ForVerifier");
+        }
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) fn prepare_end<'local>(
         return Ok(());
     }
     let class = glue.class(env, "dev.classvault.internal.Recording")?;
-    let signature = jni_sig!((java.util.List) -> ());
+    let signature = jni_sig!((dev.classvault.internal.ArchivedClasses) -> ());
     let hook = env.new_object(&class, signature, &[classes.into()])?;
     let class = env.new_global_ref(class)?;
     RECORDING.get_or_init(|| class);

@@ -13,6 +13,7 @@ final class ArchivedClasses extends ArrayList<Class<?>> {
     private static final long serialVersionUID = 1;
 
     private final transient Signing signing = new Signing();
+    private boolean hidesSigners;
 
     ArchivedClasses(ArrayList<Class<?>> earlier) {
         super(earlier);
@@ -24,8 +25,21 @@ final class ArchivedClasses extends ArrayList<Class<?>> {
     /** The loader holds this list's lock. */
     @Override
     public boolean add(Class<?> defined) {
-        signing.sign(defined);
+        if (!hidesSigners) {
+            signing.sign(defined);
+        } else if (!isEmpty()) {
+            // The loader gives a class its signers after this call.
+            signing.unsign(get(size() - 1));
+        }
         return super.add(defined);
+    }
+
+    /** Takes the signers from all classes, and from those that HotSpot will load to link them. */
+    synchronized void hideSigners() {
+        hidesSigners = true;
+        for (Class<?> defined : this) {
+            signing.unsign(defined);
+        }
     }
 
     /** Any loader may set any class's signers. */
@@ -35,6 +49,10 @@ final class ArchivedClasses extends ArrayList<Class<?>> {
 
         Signing() {
             super(null);
+        }
+
+        void unsign(Class<?> defined) {
+            setSigners(defined, null);
         }
 
         void sign(Class<?> defined) {

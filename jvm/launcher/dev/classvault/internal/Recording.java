@@ -1,18 +1,15 @@
 package dev.classvault.internal;
 
-import java.util.List;
-
 /**
  * Ends a training run on a JDK with an AOT cache. HotSpot records as it exits, and leaves out each
  * class that has signers then. So the application's classes lose theirs at the last moment.
  */
-final class Recording extends ClassLoader implements Runnable {
+final class Recording implements Runnable {
     private static Recording current;
 
-    private final List<Class<?>> application;
+    private final ArchivedClasses application;
 
-    Recording(List<Class<?>> application) {
-        super(null);
+    Recording(ArchivedClasses application) {
         this.application = application;
         current = this;
     }
@@ -20,11 +17,7 @@ final class Recording extends ClassLoader implements Runnable {
     /** Runs after all shutdown hooks. */
     @Override
     public void run() {
-        synchronized (application) {
-            for (Class<?> defined : application) {
-                setSigners(defined, null);
-            }
-        }
+        application.hideSigners();
     }
 
     /** Rust calls this on each way out but the end of the last thread. Only an exit runs hooks. */

@@ -46,7 +46,7 @@ public final class Main {
         }
         System.out.println(Main.class.getResource("/settings.txt").getProtocol());
         describe(Main.class);
-        describe(Class.forName("trained.Main$Seen"));
+        describe(Class.forName("trained.Main$Seen", false, Main.class.getClassLoader()));
         if (arguments[0].equals("halt")) {
             Runtime.getRuntime().halt(0);
         } else if (arguments[0].equals("exit")) {
@@ -66,7 +66,20 @@ public final class Main {
         System.out.println(about.getImplementationTitle() + about.isSealed());
     }
 
-    private static final class Seen {}
+    /** Only the verifier loads the two classes, and only when HotSpot links this one ahead. */
+    private static final class Seen {
+        static Exception either(boolean isFirst) {
+            return isFirst ? new ForVerifier() : new AlsoForVerifier();
+        }
+    }
+
+    private static final class ForVerifier extends Exception {
+        private static final long serialVersionUID = 1;
+    }
+
+    private static final class AlsoForVerifier extends Exception {
+        private static final long serialVersionUID = 1;
+    }
 
     private static final class Unseen {}
 }
