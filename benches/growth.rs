@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::process::Command;
 
-use classvault_test_support::{Run, Sandbox, zip};
+use classvault_test_support::{Run, Sandbox, empty_class, zip};
 
 use crate::Report;
 use crate::inputs::{GROOVY, H2};
@@ -30,7 +30,9 @@ pub fn all(sandbox: &mut Sandbox, _: Report<'_>) {
         println!("| {} | {ours} | {plain} |", program.title);
     }
 
-    println!("\n| Input | `pack` | `verify` | `run`, reading one resource |\n|---|--:|--:|--:|");
+    println!(
+        "\n| Input | `pack` | `check` | `verify` | `run`, reading one resource |\n|---|--:|--:|--:|--:|"
+    );
     for entries in [50_000, 500_000] {
         let entry = |n| {
             (
@@ -46,6 +48,20 @@ pub fn all(sandbox: &mut Sandbox, _: Report<'_>) {
             "org/example/p0/Resource0.txt",
         );
     }
+    let class = |n| {
+        let name = format!("org/example/p{}/Class{n}", n / 200);
+        (
+            format!("{name}.class"),
+            empty_class(&name, "java.lang.Object"),
+        )
+    };
+    sandbox.write("many.jar", zip((0..1_000_000).map(class)));
+    measure(
+        sandbox,
+        "1000000 classes",
+        "many.jar",
+        "org/example/p0/Class0.class",
+    );
     for megabytes in [100, 1000] {
         let mut piece = vec![0; 1_000_000];
         for name in ["a.bin", "b.bin"] {
@@ -88,6 +104,7 @@ fn measure(sandbox: &Sandbox, title: &str, input: &str, resource: &str) {
         sandbox.pack(&format!(
             "bench.jar {input} -o large.vault --main bench.Work"
         )),
+        sandbox.open("check", "large.vault"),
         sandbox.open("verify", "large.vault"),
         sandbox.open("run", "large.vault -J -Xmx64m -- read one.names"),
     ]

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::resolve::{Resolution, resolve};
+use super::resolve::{Keep, Resolution, resolve};
 use super::verify::{Verdict, verify};
 use super::{Finding, constraints};
 use crate::{Class, Result};
@@ -15,6 +15,13 @@ pub(crate) struct LinkState {
     verdict: OnceLock<Verdict>,
     pub(super) resolution: OnceLock<Resolution>,
     pub(super) initialization: tokio::sync::OnceCell<Result<()>>,
+}
+
+impl LinkState {
+    /// Whether a program has resolved or initialised the class, which a check does not.
+    pub fn is_in_use(&self) -> bool {
+        self.resolution.get().is_some() || self.initialization.initialized()
+    }
 }
 
 pub(crate) async fn resolve_class(class: &Arc<Class>) -> Result<()> {
@@ -85,7 +92,16 @@ impl Class {
         if let Some(resolution) = self.state.resolution.get() {
             return Ok(resolution);
         }
-        let resolution = resolve(self, &self.linking_loader()?).await?;
+        let resolution = resolve(self, &self.linking_loader()?, Keep::Everything).await?;
         Ok(self.state.resolution.get_or_init(|| resolution))
+    }
+
+    /// The uses of references that fail, found without keeping the targets of the others.
+    pub(super) async fn resolution_faults(self: &Arc<Self>) -> Result<Vec<Finding>> {
+        let resolution = match self.state.resolution.get() {
+            Some(remembered) => remembered,
+            None => &resolve(self, &self.linking_loader()?, Keep::Faults).await?,
+        };
+        Ok(resolution.findings().collect())
     }
 }

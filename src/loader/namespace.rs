@@ -30,6 +30,19 @@ impl Namespace {
 }
 
 impl ClassLoader {
+    /// Every class that it has recorded.
+    pub(crate) fn recorded_classes(&self) -> Vec<Arc<Class>> {
+        self.0.namespace.classes.read().values().cloned().collect()
+    }
+
+    /// Unloads the classes that nobody holds or refers to, and that its class path can supply again.
+    pub(crate) fn unload_unused(&self) {
+        let _binding = BINDING.lock();
+        let is_spare = |class: &mut Class| class.root.is_some() && !class.state.is_in_use();
+        let mut classes = self.0.namespace.classes.write();
+        classes.retain(|_, class| !Arc::get_mut(class).is_some_and(is_spare));
+    }
+
     /// Records a class under its name, unless another task was first, and gives the one that stands.
     pub(super) fn record(&self, class: Arc<Class>) -> Result<Arc<Class>, Arc<Fault>> {
         let _binding = BINDING.lock();

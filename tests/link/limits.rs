@@ -203,3 +203,22 @@ fn the_depth_of_a_hierarchy_is_bounded_in_whatever_order_it_is_loaded() {
         ErrorKind::OverLimit
     );
 }
+
+#[test]
+fn a_check_of_a_large_program_unloads_what_nobody_needs_and_misses_nothing() {
+    let name = |number: usize| format!("p.C{number:05}");
+    let superclass = |number| match number {
+        5 | 69_990 => "p.Missing".into(),
+        69_995 => name(7),
+        _ => "java.lang.Object".into(),
+    };
+    let classes = empty_classes((0..70_000).map(|number| (name(number), superclass(number))));
+    let loader = loader("app").source(classes).build();
+    block_on(loader.load_class(&name(3), false)).unwrap();
+
+    let problems = Check::new(&loader).all().unwrap();
+    let failing = Vec::from_iter(problems.into_iter().map(|problem| problem.class));
+    assert_eq!(failing, [name(5), name(69_990)]);
+    let is_loaded = [3, 4, 7].map(|number| loader.find_loaded_class(&name(number)).is_some());
+    assert_eq!(is_loaded, [true, false, true]);
+}

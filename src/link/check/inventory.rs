@@ -14,51 +14,82 @@ pub struct Inventory<'a> {
     loader: &'a ClassLoader,
     /// The roots before this position are checked.
     subjects: usize,
+    /// All class names in one string, since an allocation for each would double their memory.
+    names: String,
     /// Each class name with each root that holds it, in order of name and then of root.
-    classes: Vec<(String, usize)>,
-    /// For each package, the first class that each root adds to it, as places in `classes`.
-    packages: HashMap<String, Vec<usize>>,
+    classes: Vec<ClassCopy>,
+    /// For each package, the first class that each root adds to it.
+    packages: HashMap<String, Vec<ClassCopy>>,
     has_duplicates: bool,
+}
+
+/// A class name, as a place in [`Inventory::names`], and the position of a root that holds it.
+#[derive(Clone, Copy)]
+struct ClassCopy {
+    start: usize,
+    length: u32,
+    root: u32,
+}
+
+impl ClassCopy {
+    fn name(self, names: &str) -> &str {
+        &names[self.start..][..self.length as usize]
+    }
+
+    fn root(self) -> usize {
+        self.root as usize
+    }
 }
 
 impl<'a> Inventory<'a> {
     pub async fn take(loader: &'a ClassLoader, subjects: usize) -> Result<Self> {
-        let mut classes = Vec::new();
-        for (position, root) in loader.class_path().roots().iter().enumerate() {
-            let known = root
+        let (mut names, mut classes) = (String::new(), Vec::new());
+        for (position, root) in (0..).zip(loader.class_path().roots()) {
+            let mut add = |path: &str| {
+                if let Some(name) = class_at(path) {
+                    classes.push(ClassCopy {
+                        start: names.len(),
+                        length: name.len() as u32,
+                        root: position,
+                    });
+                    names.push_str(&name);
+                }
+            };
+            let is_listed = root
                 .source
                 .paths()
-                .map(|paths| paths.filter_map(class_at).collect());
-            let names: Vec<_> = match known {
-                Some(names) => names,
-                None => root
-                    .source
+                .map(|paths| paths.for_each(&mut add))
+                .is_some();
+            if !is_listed {
+                root.source
                     .entries()
                     .await?
                     .iter()
-                    .filter_map(|entry| class_at(&entry.path))
-                    .collect(),
-            };
-            classes.extend(names.into_iter().map(|name| (name, position)));
-        }
-        classes.sort_unstable();
-        classes.dedup();
-        let mut packages = HashMap::<String, Vec<usize>>::default();
-        let mut place = 0;
-        for copies in classes.chunk_by(|a, b| a.0 == b.0) {
-            let (name, root) = &copies[0];
-            let firsts = packages.entry(package_of(name).to_owned()).or_default();
-            if let Err(slot) = firsts.binary_search_by_key(root, |first| classes[*first].1) {
-                firsts.insert(slot, place);
+                    .for_each(|entry| add(&entry.path));
             }
-            place += copies.len();
+        }
+        let key = |copy: &ClassCopy| (copy.name(&names), copy.root);
+        classes.sort_unstable_by_key(key);
+        classes.dedup_by_key(|copy| key(copy));
+        let (mut packages, mut has_duplicates) =
+            (HashMap::<String, Vec<ClassCopy>>::default(), false);
+        for copies in classes.chunk_by(|a, b| a.name(&names) == b.name(&names)) {
+            let copy = copies[0];
+            let firsts = packages
+                .entry(package_of(copy.name(&names)).to_owned())
+                .or_default();
+            if let Err(slot) = firsts.binary_search_by_key(&copy.root, |first| first.root) {
+                firsts.insert(slot, copy);
+            }
+            has_duplicates |= copies.len() > 1;
         }
         Ok(Self {
-            has_duplicates: classes.windows(2).any(|pair| pair[0].0 == pair[1].0),
             loader,
             subjects,
+            names,
             classes,
             packages,
+            has_duplicates,
         })
     }
 
@@ -67,8 +98,8 @@ impl<'a> Inventory<'a> {
         let checked = self
             .classes
             .iter()
-            .filter(|(_, root)| *root < self.subjects);
-        let mut names: Vec<_> = checked.map(|(name, _)| name.as_str()).collect();
+            .filter(|copy| copy.root() < self.subjects);
+        let mut names: Vec<_> = checked.map(|copy| copy.name(&self.names)).collect();
         names.dedup();
         names
     }
@@ -90,14 +121,14 @@ impl<'a> Inventory<'a> {
         for firsts in self
             .packages
             .values()
-            .filter(|firsts| self.classes[firsts[0]].1 < self.subjects)
+            .filter(|firsts| firsts[0].root() < self.subjects)
         {
             if let [only] = firsts[..]
-                && !may_be_partly_signed[self.classes[only].1]
+                && !may_be_partly_signed[only.root()]
             {
                 continue;
             }
-            for (name, _) in firsts.iter().map(|first| &self.classes[*first]) {
+            for name in firsts.iter().map(|first| first.name(&self.names)) {
                 if let Err(error) = self.loader.gate().find(name).await
                     && let fault = Failure::at_gate(name, error).into_fault()?
                     && fault.kind == ErrorKind::Prohibited
@@ -116,10 +147,11 @@ impl<'a> Inventory<'a> {
         if own_root.is_some() && !self.has_duplicates {
             return Ok(problems);
         }
-        for &(_, position) in self
+        for position in self
             .copies(class.name())
             .iter()
-            .filter(|(_, root)| Some(*root) != own_root)
+            .map(|copy| copy.root())
+            .filter(|root| Some(*root) != own_root)
         {
             let root = &class_path.roots()[position];
             if let Some(entry) = class_path
@@ -146,8 +178,7 @@ impl<'a> Inventory<'a> {
 
     /// Names the roots that a problem could not learn from loaded classes.
     pub fn locate(&self, problem: &mut Problem) {
-        let name =
-            |(_, root): &(String, usize)| self.loader.class_path().roots()[*root].name.clone();
+        let name = |copy: &ClassCopy| self.loader.class_path().roots()[copy.root()].name.clone();
         if problem.location.is_none() {
             problem.location = self.copies(&problem.class).first().map(name);
         }
@@ -155,7 +186,7 @@ impl<'a> Inventory<'a> {
             let neighbour = || {
                 self.packages
                     .get(package_of(&problem.target))
-                    .map(|firsts| &self.classes[firsts[0]])
+                    .map(|firsts| &firsts[0])
             };
             problem.supplier = self
                 .copies(&problem.target)
@@ -165,11 +196,14 @@ impl<'a> Inventory<'a> {
         }
     }
 
-    fn copies(&self, class: &str) -> &[(String, usize)] {
+    fn copies(&self, class: &str) -> &[ClassCopy] {
         let from = &self.classes[self
             .classes
-            .partition_point(|(name, _)| name.as_str() < class)..];
-        &from[..from.iter().take_while(|(name, _)| name == class).count()]
+            .partition_point(|copy| copy.name(&self.names) < class)..];
+        &from[..from
+            .iter()
+            .take_while(|copy| copy.name(&self.names) == class)
+            .count()]
     }
 }
 

@@ -22,6 +22,14 @@ use crate::{Class, ClassLoader, Result};
 /// A target, or none for a descriptor or an array of primitives.
 type Outcome = Result<Option<Target>, Arc<Fault>>;
 
+/// What a [`Resolution`] holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keep {
+    Everything,
+    /// No target, and only the uses that fail.
+    Faults,
+}
+
 /// The outcomes of a class's references, and the instructions that use them.
 #[derive(Default)]
 pub(super) struct Resolution {
@@ -91,11 +99,18 @@ struct Resolver<'a> {
     /// By constant pool index, the classes that are loaded and accessible.
     classes: Vec<Option<Arc<Class>>>,
     answered: HashMap<Request, u32>,
+    keep: Keep,
+    /// How many there have been, kept or not.
+    uses: usize,
     budget: Budget,
     resolution: Resolution,
 }
 
-pub(super) async fn resolve(class: &Arc<Class>, loader: &ClassLoader) -> Result<Resolution> {
+pub(super) async fn resolve(
+    class: &Arc<Class>,
+    loader: &ClassLoader,
+    keep: Keep,
+) -> Result<Resolution> {
     let file = class.file()?;
     let constants = usize::from(file.pool().count());
     let mut resolver = Resolver {
@@ -105,15 +120,19 @@ pub(super) async fn resolve(class: &Arc<Class>, loader: &ClassLoader) -> Result<
         bootstraps: bootstraps(&file).unwrap_or_default(),
         classes: vec![None; constants],
         answered: HashMap::with_capacity(constants / 4),
+        keep,
+        uses: 0,
         budget: Budget::of(class),
         resolution: Resolution::default(),
     };
+    resolver.resolution.outcomes.reserve(constants / 4);
     let mut requests = Vec::new();
     for (position, method) in (0..u16::MAX).zip(file.methods()) {
         if let Some(code) = Code::of(&method, file.pool()) {
             resolver
                 .collect(position, &code, &mut requests)
                 .map_err(|limit| limit.error(class.name()))?;
+            resolver.uses += requests.len();
             for (pc, request) in requests.drain(..) {
                 let outcome = match resolver.answered.get(&request) {
                     Some(known) => *known,
@@ -124,7 +143,9 @@ pub(super) async fn resolve(class: &Arc<Class>, loader: &ClassLoader) -> Result<
                     opcode: request.opcode,
                     outcome,
                 };
-                resolver.resolution.uses.push(used);
+                if keep == Keep::Everything || resolver.resolution.outcome(&used).is_err() {
+                    resolver.resolution.uses.push(used);
+                }
             }
         }
     }
@@ -184,7 +205,7 @@ impl Resolver<'_> {
                 }
                 _ => continue,
             }
-            if self.resolution.uses.len() + requests.len() > MAX_REFERENCE_USES {
+            if self.uses + requests.len() > MAX_REFERENCE_USES {
                 return Err(Exhausted("references"));
             }
         }

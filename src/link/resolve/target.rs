@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Request, Resolver};
+use super::{Keep, Request, Resolver};
 use crate::Class;
 use crate::classfile::opcode::*;
 use crate::classfile::{Access, Constant, MemberKind, MemberRef, descriptor, major_version};
@@ -18,6 +18,7 @@ type Resolved<T> = Result<T, Failure>;
 impl Resolver<'_> {
     /// A constant of the wrong kind gives no target here; the verifier reports it.
     pub(super) async fn target(&mut self, request: Request) -> Resolved<Option<Target>> {
+        let is_kept = self.keep == Keep::Everything;
         match self.pool.get(request.index) {
             Some(Constant::Class(_)) => {
                 let Some(class) = self.class_at(request.index).await? else {
@@ -27,7 +28,7 @@ impl Resolver<'_> {
                     let cause = format_args!("{} is abstract, but is instantiated", class.name());
                     return Err(Fault::of(Instantiation, class, cause).into());
                 }
-                Ok(Some(Target::class(class)))
+                Ok(is_kept.then(|| Target::class(class)))
             }
             Some(Constant::Utf8(descriptor)) if request.opcode == LDC => {
                 self.types_in(descriptor).await.map(|()| None)
@@ -99,7 +100,7 @@ impl Resolver<'_> {
             Some((error, cause)) => {
                 Err(Fault::of(error, member.class, format_args!("{member} {cause}")).into())
             }
-            None => Ok(Some(Target::member(member))),
+            None => Ok((self.keep == Keep::Everything).then(|| Target::member(member))),
         }
     }
 
