@@ -30,15 +30,12 @@ impl Expected {
 
     /// The algorithms whose digests these parts, joined, do match.
     pub fn matching(&self, parts: &[&[u8]]) -> Vec<DigestAlgorithm> {
-        let mut hashers = self.hashers();
-        for hasher in &mut hashers {
-            parts.iter().for_each(|part| hasher.update(part));
-        }
-        self.finish(hashers)
+        let right = self.0.iter().filter(|it| matches(it, parts));
+        right.map(|(algorithm, _)| *algorithm).collect()
     }
 
     pub fn is_met_by(&self, parts: &[&[u8]]) -> bool {
-        self.matching(parts).len() == self.0.len()
+        self.0.iter().all(|it| matches(it, parts))
     }
 
     /// Checks an entry of `source`.
@@ -58,7 +55,7 @@ impl Expected {
             Some(first) if !self.0.is_empty() => in_blocks(first),
             unchecked => return Ok(unchecked),
         };
-        let mut hashers = self.hashers();
+        let mut hashers = Vec::from_iter(self.algorithms().map(DigestAlgorithm::hasher));
         let (mut held, mut digests) = (Vec::new(), Vec::new());
         while let Some(block) = first.try_next().await? {
             hashers.iter_mut().for_each(|it| it.update(&block));
@@ -67,7 +64,8 @@ impl Expected {
                 digests.extend(held.drain(..).map(|block| Sha256.of(&block)));
             }
         }
-        if self.finish(hashers).len() != self.0.len() {
+        let mut compared = self.0.iter().zip(hashers.into_iter().map(Hasher::finish));
+        if !compared.all(|((_, digest), found)| found.as_ref() == digest) {
             return Err(changed(source, path));
         }
         if digests.is_empty() {
@@ -87,16 +85,12 @@ impl Expected {
         });
         Ok(Some(compared.boxed()))
     }
+}
 
-    fn hashers(&self) -> Vec<Hasher> {
-        self.algorithms().map(DigestAlgorithm::hasher).collect()
-    }
-
-    fn finish(&self, hashers: Vec<Hasher>) -> Vec<DigestAlgorithm> {
-        let compared = self.0.iter().zip(hashers.into_iter().map(Hasher::finish));
-        let right = compared.filter(|((_, digest), found)| found.as_ref() == digest);
-        right.map(|((algorithm, _), _)| *algorithm).collect()
-    }
+fn matches((algorithm, digest): &(DigestAlgorithm, Vec<u8>), parts: &[&[u8]]) -> bool {
+    let mut hasher = algorithm.hasher();
+    parts.iter().for_each(|part| hasher.update(part));
+    hasher.finish().as_ref() == digest
 }
 
 /// The same bytes in blocks of one size, wherever the source cut them.

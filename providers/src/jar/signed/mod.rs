@@ -113,14 +113,16 @@ impl ClassSource for Signed {
                 .await?
                 .map(|_| Content::unsigned(Bytes::new())));
         }
+        if Role::of(path).is_some()
+            && self.source.entry(path).await?.is_some()
+            && let Some(held) = self.signatures().await?.held(path)
+        {
+            return Ok(Some(held.clone()));
+        }
         let Some(content) = self.source.read(path).await? else {
             return Ok(None);
         };
-        let signatures = self.signatures().await?;
-        if let Some(held) = signatures.held(path) {
-            return Ok(Some(held.clone()));
-        }
-        let (expected, attestor) = self.expect(signatures, path)?;
+        let (expected, attestor) = self.expect(self.signatures().await?, path)?;
         expected.check(&*self.source, path, content.bytes())?;
         Ok(Some(attestor.attest(content.into_bytes())))
     }

@@ -10,6 +10,9 @@ pub struct Signature {
     pub attestor: Attestor,
     file: Manifest,
     reach: Reach,
+    /// Whether its file has just the manifest's sections, in their order, as jarsigner writes them.
+    /// That spares each entry a look-up.
+    mirrors_manifest: bool,
 }
 
 #[derive(PartialEq)]
@@ -32,6 +35,7 @@ impl Signature {
         let file = file.ok_or_else(|| ignored("has an unreadable .SF file"))?;
         let mut signature = Self {
             attestor: block.verify(file.bytes())?,
+            mirrors_manifest: names(&file).eq(names(manifest)),
             file,
             reach: Reach::Sections,
         };
@@ -51,8 +55,11 @@ impl Signature {
         self.file.bytes() == file
     }
 
-    /// Whether it signs the manifest section of this name.
+    /// Whether it signs the section of this name, which the manifest has.
     pub fn signs(&self, name: &str) -> bool {
+        if self.mirrors_manifest && self.reach != Reach::Sections {
+            return true;
+        }
         self.file.section(name).is_some_and(|section| {
             self.reach != Reach::Sections
                 || self
@@ -108,6 +115,10 @@ impl Signature {
         }
         Ok(digests)
     }
+}
+
+fn names(manifest: &Manifest) -> impl Iterator<Item = &str> {
+    manifest.sections().map(|(name, _)| name)
 }
 
 fn without_blank_line(section: &[u8]) -> &[u8] {

@@ -1,5 +1,6 @@
 //! All the signatures of a JAR, and what they say of each entry.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use classvault::name::{directory_of, unversioned};
@@ -81,11 +82,11 @@ impl Signatures {
         let Some((name, section)) = self.section(path) else {
             return Ok(None);
         };
-        let signing: Vec<_> = self.valid.iter().filter(|it| it.signs(&name)).collect();
-        let attestor = match signing.len() {
+        let signing = || self.valid.iter().filter(|it| it.signs(&name));
+        let attestor = match signing().count() {
             0 => return Ok(None),
             count if count == self.valid.len() => self.everyone.clone(),
-            _ => attestor_of(signing),
+            _ => attestor_of(signing()),
         };
         let allow_sha1 = attestor.signers().iter().all(Signer::may_use_sha1);
         match Digests::read(section, OF_ENTRY, allow_sha1) {
@@ -99,10 +100,11 @@ impl Signatures {
     }
 
     /// An entry's section with its name, which the JDK lets start with `./` or `/`.
-    fn section(&self, path: &str) -> Option<(String, Attributes<'_>)> {
+    fn section<'p>(&self, path: &'p str) -> Option<(Cow<'p, str>, Attributes<'_>)> {
         let path = path.strip_prefix("./").unwrap_or(path);
         let path = path.strip_prefix('/').unwrap_or(path);
-        let names = ["", "./", "/"].into_iter().map(|it| [it, path].concat());
+        let prefixed = ["./", "/"].into_iter().map(|it| [it, path].concat().into());
+        let names = std::iter::once(Cow::from(path)).chain(prefixed);
         let mut of_files = names.filter(|name| !name.ends_with('/'));
         of_files.find_map(|name| self.manifest.section(&name).map(|section| (name, section)))
     }
