@@ -17,7 +17,7 @@ pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
         tool(check),
         vec![(
             "HotSpot loading and linking",
-            TimesAsFast(4.0),
+            TimesAsFast(8.0),
             tool(hotspot),
         )],
     ));

@@ -65,7 +65,7 @@ fn start(sandbox: &Sandbox, program: &Program, server: &str, report: Report<'_>)
         vec![
             (
                 "`curl`, then `java -cp`, signed JAR",
-                TimesAsFast(2.5),
+                TimesAsFast(3.5),
                 download_and_run(sandbox, program, &signed),
             ),
             (

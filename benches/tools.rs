@@ -15,7 +15,7 @@ pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
         tool(sandbox.classvault("verify groovy-signed.jar --trust rsa.crt")),
         vec![(
             "`jarsigner -verify`",
-            TimesAsFast(12.0),
+            TimesAsFast(20.0),
             jarsigner("-verify groovy-signed.jar"),
         )],
     ));
