@@ -29,6 +29,7 @@ mod secrets;
 mod security_docs;
 #[cfg(all(target_os = "linux", feature = "test-maven", feature = "test-servers"))]
 mod server_guide;
+mod table_chunks;
 #[cfg(unix)]
 mod troubleshooting;
 mod vault_properties;

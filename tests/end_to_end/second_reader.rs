@@ -98,6 +98,13 @@ impl<'a> Fields<'a> {
         let count = self.u32();
         let line = |_| {
             let (kind, critical, mut body) = (self.u32(), self.number(1), Fields(self.bytes()));
+            if (of, kind) == ("header", 3) {
+                return format!(
+                    "table chunks, critical {critical}: {} {}",
+                    body.u32(),
+                    body.u32()
+                );
+            }
             if (of, kind) != ("index", 1) {
                 return format!(
                     "{of} extension {kind}, critical {critical}: {}",
@@ -255,7 +262,19 @@ impl Parsed<'_> {
     pub fn read(&self, index_key: Option<&[u8]>) -> (Vec<(String, Vec<u8>)>, Vec<String>) {
         let (is_second, mut facts) = (self.vault[11] == 2, self.facts.clone());
         let (chunks, listing) = self.open(index_key);
-        let mut listing = Fields(&listing);
+        let described = self
+            .facts
+            .iter()
+            .find_map(|it| it.strip_prefix("table chunks, critical 1: "));
+        let (count, size) = described.map_or(("0", "0"), |it| it.split_once(' ').unwrap());
+        let (table_chunks, chunks) = chunks.split_at(count.parse().unwrap());
+        let tables = Vec::from_iter(
+            table_chunks
+                .iter()
+                .flat_map(|(_, chunk)| zstd::bulk::decompress(chunk, 1 << 20).unwrap()),
+        );
+        assert_eq!(tables.len().to_string(), size);
+        let (mut listing, mut tables) = (Fields(&listing), described.map(|_| Fields(&tables)));
         let _main_class = listing.bytes();
         let content: Vec<u8> = chunks
             .iter()
@@ -263,13 +282,15 @@ impl Parsed<'_> {
             .collect();
         let mut files = Vec::new();
         for _ in 0..listing.u32() {
-            let (name, _manifest, mut paths) =
-                (listing.bytes(), listing.bytes(), Fields(listing.bytes()));
-            let count = listing.u32();
-            let [lengths, sizes, gaps, _time_kinds, _times] =
-                [4, 8, 8, 1, 8].map(|width| listing.column(count, width));
+            let name = listing.bytes();
+            let table = tables.as_mut().unwrap_or(&mut listing);
+            let (_manifest, mut paths, count) = (table.bytes(), Fields(table.bytes()), table.u32());
+            let [lengths, sizes] = [4, 8].map(|width| table.column(count, width));
+            let gaps = listing.column(count, 8);
+            let table = tables.as_mut().unwrap_or(&mut listing);
+            let [_time_kinds, _times] = [1, 8].map(|width| table.column(count, width));
             if is_second {
-                let (flags, role) = (listing.column(count, 1), listing.number(1));
+                let (flags, role) = (table.column(count, 1), listing.number(1));
                 let (name, path, platform) = (name.escape_ascii(), listing.text(), listing.text());
                 facts.push(format!(
                     "{name}: role {role}, path [{path}], platform [{platform}], flags {flags:?}"
@@ -290,7 +311,7 @@ impl Parsed<'_> {
         if is_second {
             facts.extend(listing.extensions("index"));
         }
-        assert!(listing.0.is_empty());
+        assert!(listing.0.is_empty() && tables.is_none_or(|it| it.0.is_empty()));
         (files, facts)
     }
 

@@ -7,7 +7,7 @@ use crate::fixture::{Client, open};
 use crate::serve::serve;
 
 #[test]
-fn one_changed_class_costs_at_most_three_percent() {
+fn one_changed_class_costs_at_most_one_percent() {
     let jars = maven::with_dependencies(&[
         "org.springframework.boot:spring-boot-starter-web:3.3.5",
         "org.springframework.boot:spring-boot-starter-actuator:3.3.5",
@@ -55,7 +55,7 @@ fn one_changed_class_costs_at_most_three_percent() {
         jars.len()
     );
     assert!(
-        downloads[0] > vault * 99 / 100 && downloads[1] <= vault * 3 / 100,
+        downloads[0] > vault * 99 / 100 && downloads[1] <= vault / 100,
         "{downloads:?} of {vault}"
     );
 }

@@ -21,5 +21,6 @@ mod rollback;
 mod running;
 mod serve;
 mod server;
+mod table_chunks;
 mod transports;
 mod updates;

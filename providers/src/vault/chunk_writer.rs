@@ -30,14 +30,15 @@ pub(super) struct SealedChunk {
 
 enum Job<'a> {
     Entries(&'a [EntryId]),
-    /// A piece of a large entry, which only one thread can read.
+    /// A piece of the entry tables, or of a large entry, which only one thread can read.
     Piece(Vec<u8>),
 }
 
 impl ChunkWriter<'_> {
-    /// Gives `accept` each chunk in order.
+    /// Gives `accept` each chunk in order: the pieces of the entry tables, and then the content.
     pub(super) fn seal_all(
         &self,
+        tables: &[&[u8]],
         runs: &[Run],
         mut accept: impl FnMut(SealedChunk) -> Result<()>,
     ) -> Result<()> {
@@ -54,6 +55,9 @@ impl ChunkWriter<'_> {
                 flush(&mut batch)
             }
         };
+        for piece in tables {
+            submit(Job::Piece(piece.to_vec()))?;
+        }
         for run in runs {
             match run {
                 Run::Chunk(entries) => submit(Job::Entries(entries))?,

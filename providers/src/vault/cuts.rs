@@ -1,5 +1,5 @@
-//! Where a runtime's large files are cut into chunks. Most of a runtime is one file, in which an
-//! update moves everything a little, so the cuts follow the content and not the position.
+//! Where entry tables and a runtime's large files are cut into chunks. An update moves everything
+//! in them a little, so the cuts follow the content and not the position.
 
 use classvault::Result;
 use fastcdc::v2020::{FastCDC, Normalization};
@@ -16,13 +16,18 @@ const MEAN_CHUNK: usize = 128 << 10;
 /// For each entry that is cut by its content, the positions of the cuts within it.
 pub(super) type Cuts = HashMap<EntryId, Vec<u64>>;
 
+pub(super) fn cutter<'a>(bytes: &'a [u8], boundaries: &BoundarySecret) -> FastCDC<'a> {
+    let (min, max) = (MIN_CHUNK as usize, MAX_CHUNK as usize);
+    let seed = boundaries.hash("").into();
+    FastCDC::with_level_and_seed(bytes, min, MEAN_CHUNK, max, Normalization::Level1, seed)
+}
+
 pub(super) async fn find_cuts(
     members: &[&VaultMember],
     listing: &Listing,
     boundaries: &BoundarySecret,
 ) -> Result<Cuts> {
-    let (mut all, seed) = (Cuts::default(), boundaries.hash("").into());
-    let (min, max) = (MIN_CHUNK as usize, MAX_CHUNK as usize);
+    let mut all = Cuts::default();
     let listed = listing.members.iter().enumerate();
     for (m, member) in listed.filter(|(_, it)| it.placement.role == Role::Runtime) {
         let entries = member.entries.iter().enumerate();
@@ -33,11 +38,9 @@ pub(super) async fn find_cuts(
             let (mut window, mut position, mut cuts) = (Vec::new(), 0, Vec::new());
             while let Some(piece) = pieces.try_next().await? {
                 window.extend_from_slice(&piece);
-                let level = Normalization::Level1;
-                let cutter =
-                    FastCDC::with_level_and_seed(&window, min, MEAN_CHUNK, max, level, seed);
+                let cutter = cutter(&window, boundaries);
                 let mut start = 0;
-                while window.len() - start > max {
+                while window.len() - start > MAX_CHUNK as usize {
                     (_, start) = cutter.cut(start, window.len() - start);
                     cuts.push(position + start as u64);
                 }

@@ -23,6 +23,8 @@ impl Extension {
     pub const HANDOVERS: u32 = 1;
     /// The kind, in the header, of the customers whose licences do not open the release.
     pub const REVOKED_CUSTOMERS: u32 = 2;
+    /// The kind, in the header, that tells which chunks hold the entry tables.
+    pub(super) const TABLE_CHUNKS: u32 = 3;
 
     pub(super) fn parse_all(input: &mut &[u8]) -> Parsed<Vec<Self>> {
         let mut all = Vec::<Self>::new();

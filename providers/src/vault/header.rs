@@ -9,6 +9,7 @@ use classvault::security::Certificate;
 use jiff::Timestamp;
 
 use super::statement::{parse_chain, write_chain};
+use super::tables::TableChunks;
 use super::wire::{self, Malformed, Parsed};
 use super::{Block, Extension, OptionalChunks, Slot};
 
@@ -91,7 +92,8 @@ pub struct Header {
     /// One slot for each reader; none if the vault is not encrypted.
     pub slots: Vec<Slot>,
     pub(super) commitment: [u8; 32],
-    /// How many chunks, right after the index, hold what the application reads at start.
+    pub(super) table_chunks: TableChunks,
+    /// How many chunks, right after the [index's blocks](Self::index_blocks), hold what the application reads at start.
     pub startup_chunks: usize,
     /// The index, then the chunks, in the order of the file.
     pub blocks: Vec<Block>,
@@ -107,6 +109,11 @@ impl Header {
     /// The version of the vault format.
     pub fn format_version(&self) -> u32 {
         self.format as u32
+    }
+
+    /// The blocks that it takes to open the vault: the index, and any chunks of entry tables.
+    pub fn index_blocks(&self) -> &[Block] {
+        &self.blocks[..=self.table_chunks.count]
     }
 
     /// How much a client on `platform` needs each block.
@@ -170,8 +177,8 @@ impl Header {
                     digest: wire::array(input)?,
                 })
             })
-            .collect::<Parsed<_>>()?;
-        let (optional_chunks, affects_boot, extensions) = match format {
+            .collect::<Parsed<Vec<_>>>()?;
+        let (optional_chunks, affects_boot, mut extensions) = match format {
             Format::One => Default::default(),
             Format::Two => (
                 OptionalChunks::parse_all(input, startup_chunks..chunks)?,
@@ -180,6 +187,17 @@ impl Header {
             ),
         };
         wire::ensure(input.is_empty(), "bytes follow the header's last field")?;
+        let table_chunks = TableChunks::take_from(&mut extensions)?;
+        let required = optional_chunks.first().map_or(chunks, |it| it.chunks.start);
+        wire::ensure(
+            table_chunks.count + startup_chunks <= required,
+            "it has too few chunks for its tables",
+        )?;
+        let stored: u64 = blocks[1..][..table_chunks.count]
+            .iter()
+            .map(Block::size)
+            .sum();
+        wire::at_most(stored as usize, MAX_INDEX_BYTES, "bytes of index")?;
         Ok(Self {
             format,
             name,
@@ -188,6 +206,7 @@ impl Header {
             chain,
             slots,
             commitment,
+            table_chunks,
             startup_chunks,
             blocks,
             optional_chunks,
@@ -218,7 +237,9 @@ impl Header {
         }
         OptionalChunks::write_all(&self.optional_chunks, &mut header);
         header.put_u8(self.affects_boot.into());
-        Extension::write_all(&self.extensions, &mut header);
+        let mut extensions = self.extensions.clone();
+        extensions.extend(self.table_chunks.to_extension());
+        Extension::write_all(&extensions, &mut header);
         let mut output = MAGIC.to_vec();
         output.put_u32(Format::Two as u32);
         wire::put_count(&mut output, header.len());

@@ -12,6 +12,7 @@ use jiff::tz::Offset;
 
 use super::header::{Format, is_plain_name};
 use super::placement::is_relative_path;
+use super::tables::ListingBytes;
 use super::wire::{self, Malformed, Parsed};
 use super::{Extension, Launch, Placement};
 use crate::directory::excess_depth;
@@ -66,8 +67,12 @@ impl Listing {
         self.chunk_ends.last().copied().unwrap_or(0)
     }
 
-    pub(super) fn parse(mut input: &[u8], format: Format, chunks: usize) -> Parsed<Self> {
-        let input = &mut input;
+    pub(super) fn parse(
+        mut bytes: ListingBytes<&[u8]>,
+        format: Format,
+        chunks: usize,
+    ) -> Parsed<Self> {
+        let input = &mut bytes.listing;
         let main_class = Some(wire::text(input)?.to_owned()).filter(|name| !name.is_empty());
         let mut end = 0;
         let chunk_ends = (0..chunks)
@@ -80,13 +85,17 @@ impl Listing {
             .collect::<Parsed<_>>()?;
         let (mut members, mut entries) = (Vec::new(), 0);
         for _ in 0..wire::count(input, MAX_MEMBERS, "members")? {
-            members.push(ListedMember::parse(input, format, end, &mut entries)?);
+            members.push(ListedMember::parse(&mut bytes, format, end, &mut entries)?);
         }
+        let input = &mut bytes.listing;
         let mut extensions = match format {
             Format::One => Vec::new(),
             Format::Two => Extension::parse_all(input)?,
         };
-        wire::ensure(input.is_empty(), "bytes follow the index's last field")?;
+        wire::ensure(
+            input.is_empty() && bytes.table().is_empty(),
+            "bytes follow the index's last field",
+        )?;
         let names: HashSet<_> = members.iter().map(|member| &member.name).collect();
         wire::ensure(names.len() == members.len(), "two members have one name")?;
         Ok(Self {
@@ -98,20 +107,24 @@ impl Listing {
         })
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
+    pub(super) fn encode(&self, has_table_chunks: bool) -> ListingBytes<Vec<u8>> {
         let mut output = Vec::new();
         wire::put_bytes(&mut output, self.main_class.as_deref().unwrap_or_default());
         for chunk in (0..self.chunk_ends.len()).map(|chunk| self.chunk_range(chunk)) {
             wire::put_count(&mut output, (chunk.end - chunk.start) as usize);
         }
         wire::put_count(&mut output, self.members.len());
+        let mut bytes = ListingBytes {
+            listing: output,
+            tables: has_table_chunks.then(Vec::new),
+        };
         for member in &self.members {
-            member.write(&mut output);
+            member.write(&mut bytes);
         }
         let mut extensions = self.extensions.clone();
         extensions.extend(self.launch.to_extension());
-        Extension::write_all(&extensions, &mut output);
-        output
+        Extension::write_all(&extensions, &mut bytes.listing);
+        bytes
     }
 }
 
@@ -157,23 +170,25 @@ impl ListedMember {
     }
 
     fn parse(
-        input: &mut &[u8],
+        input: &mut ListingBytes<&[u8]>,
         format: Format,
         content_size: u64,
         entries_so_far: &mut usize,
     ) -> Parsed<Self> {
-        let name = wire::text(input)?.to_owned();
+        let name = wire::text(&mut input.listing)?.to_owned();
         wire::ensure(is_plain_name(&name), "a member's name is not a plain name")?;
-        let manifest = Bytes::copy_from_slice(wire::bytes(input)?);
-        let paths = wire::text(input)?.to_owned();
-        let count = wire::count(input, MAX_ENTRIES, "entries")?;
+        let manifest = Bytes::copy_from_slice(wire::bytes(input.table())?);
+        let paths = wire::text(input.table())?.to_owned();
+        let count = wire::count(input.table(), MAX_ENTRIES, "entries")?;
         *entries_so_far = wire::at_most(*entries_so_far + count, MAX_ENTRIES, "entries")?;
-        let mut column = |width: usize| wire::take(input, count * width);
-        let (mut lengths, mut sizes, mut gaps) = (column(4)?, column(8)?, column(8)?);
+        let mut lengths = wire::take(input.table(), count * 4)?;
+        let mut sizes = wire::take(input.table(), count * 8)?;
+        let mut gaps = wire::take(&mut input.listing, count * 8)?;
+        let mut column = |width: usize| wire::take(input.table(), count * width);
         let (mut time_kinds, mut times) = (column(1)?, column(8)?);
         let (flags, placement) = match format {
             Format::One => Default::default(),
-            Format::Two => (column(1)?, Placement::parse(input)?),
+            Format::Two => (column(1)?, Placement::parse(&mut input.listing)?),
         };
 
         let mut entries = Vec::with_capacity(count);
@@ -240,8 +255,9 @@ impl ListedMember {
     }
 
     /// Writes each field as a column, because like values side by side compress far better.
-    fn write(&self, output: &mut Vec<u8>) {
-        wire::put_bytes(output, &self.name);
+    fn write(&self, bytes: &mut ListingBytes<Vec<u8>>) {
+        wire::put_bytes(&mut bytes.listing, &self.name);
+        let output = bytes.table();
         wire::put_bytes(output, &self.manifest);
         wire::put_bytes(output, &self.paths);
         wire::put_count(output, self.entries.len());
@@ -249,13 +265,14 @@ impl ListedMember {
         entries().for_each(|entry| wire::put_count(output, entry.path.len()));
         entries().for_each(|entry| output.put_u64(entry.size));
         entries().fold(0, |end, entry| {
-            output.put_u64(entry.start.wrapping_sub(end));
+            bytes.listing.put_u64(entry.start.wrapping_sub(end));
             entry.range().end
         });
+        let output = bytes.table();
         entries().for_each(|entry| output.put_u8(entry.time.0));
         entries().for_each(|entry| output.put_i64(entry.time.1));
         entries().for_each(|entry| output.put_u8(EXECUTABLE * u8::from(entry.executable)));
-        self.placement.write(output);
+        self.placement.write(&mut bytes.listing);
     }
 }
 

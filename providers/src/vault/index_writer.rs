@@ -11,6 +11,7 @@ use super::chunk_writer::compress;
 use super::header::{Format, is_reserved};
 use super::index::{ListedMember, Listing};
 use super::layout::MAX_CHUNK;
+use super::tables::{ListingBytes, MIN_ENTRIES_FOR_TABLE_CHUNKS};
 use super::{VaultMember, VaultWriter, wire};
 
 impl VaultWriter<'_> {
@@ -63,18 +64,21 @@ pub(super) fn check_size(listing: &Listing) -> wire::Parsed<usize> {
     wire::at_most(entries().count(), MAX_ENTRIES, "entries")
 }
 
-/// The part of the index that follows the chunk keys.
-pub(super) fn listing_part(listing: &Listing) -> wire::Parsed<Vec<u8>> {
-    let plain = listing.encode();
-    let mut part = Vec::new();
-    wire::put_count(
-        &mut part,
-        wire::at_most(plain.len(), MAX_INDEX_BYTES, "bytes of index")?,
-    );
+/// The part of the index that follows the chunk keys, and the entry tables if it leaves them out.
+pub(super) fn listing_part(listing: &Listing, entries: usize) -> wire::Parsed<(Vec<u8>, Vec<u8>)> {
+    let plain = listing.encode(entries >= MIN_ENTRIES_FOR_TABLE_CHUNKS);
+    let size = plain.listing.len() + plain.tables.as_ref().map_or(0, Vec::len);
+    wire::at_most(size, MAX_INDEX_BYTES, "bytes of index")?;
     // What no reader would accept is never published.
-    Listing::parse(&plain, Format::Two, listing.chunk_ends.len())?;
-    part.append(&mut compress(&plain));
-    Ok(part)
+    let written = ListingBytes {
+        listing: &plain.listing[..],
+        tables: plain.tables.as_deref(),
+    };
+    Listing::parse(written, Format::Two, listing.chunk_ends.len())?;
+    let mut part = Vec::new();
+    wire::put_count(&mut part, plain.listing.len());
+    part.append(&mut compress(&plain.listing));
+    Ok((part, plain.tables.unwrap_or_default()))
 }
 
 /// A plain name ending in `.jar` that differs from those taken even where letter case does not count.

@@ -30,6 +30,7 @@ mod signature;
 mod slot;
 mod startup_archive;
 mod statement;
+mod tables;
 mod unlock;
 mod wire;
 mod writer;

@@ -11,6 +11,7 @@ use zstd::bulk::Decompressor;
 use super::chunk_cache::ChunkCache;
 use super::cipher::SealingKey;
 use super::index::Listing;
+use super::tables::{ListingBytes, TableChunks};
 use super::wire::{self, Malformed, Parsed};
 use super::{Block, BlockStore, Extension, Header, IndexKey, SignedHeader};
 use crate::keys::Secret;
@@ -21,7 +22,7 @@ pub(super) struct Plaintext {
     pub(super) listing: Listing,
     pub(super) store: Arc<dyn BlockStore>,
     pub(super) chunks: Vec<Block>,
-    /// One for each chunk; none if the vault is not encrypted.
+    /// One for each block after the index; none if the vault is not encrypted.
     keys: Vec<SealingKey>,
     cache: ChunkCache,
 }
@@ -36,13 +37,19 @@ impl Plaintext {
         let key = key.map(|key| key.sealing_key());
         let index =
             Zeroizing::new(unseal(&*store, &header.blocks[0], key.as_ref(), location).await?);
-        let (keys, listing) =
-            parse_index(&index, header).map_err(|malformed| malformed.in_vault(location))?;
+        let in_vault = |malformed: Malformed| malformed.in_vault(location);
+        let mut index = &index[..];
+        let keys = parse_keys(&mut index, header).map_err(in_vault)?;
+        let mut tables = Vec::new();
+        for block in &header.index_blocks()[1..] {
+            tables.append(&mut unseal(&*store, block, keys.get(block.number - 1), location).await?);
+        }
+        let listing = parse_listing(index, &tables, header).map_err(in_vault)?;
         Extension::check_skippable(&listing.extensions, location)?;
         for member in &listing.members {
             Extension::check_skippable(&member.placement.extensions, location)?;
         }
-        let chunks = header.blocks[1..].to_vec();
+        let chunks = header.blocks[header.index_blocks().len()..].to_vec();
         Ok(Self {
             location: location.clone(),
             listing,
@@ -99,10 +106,11 @@ impl Plaintext {
 
     /// Leaves the chunk in the decoder, which can serve for the next one too.
     pub(super) async fn decode_with(&self, chunk: usize, decoder: &mut Decoder) -> Result<()> {
+        let block = &self.chunks[chunk];
         let compressed = unseal(
             &*self.store,
-            &self.chunks[chunk],
-            self.keys.get(chunk),
+            block,
+            self.keys.get(block.number - 1),
             &self.location,
         )
         .await?;
@@ -132,21 +140,36 @@ async fn unseal(
     plain.ok_or_else(|| Malformed::Invalid("a block does not open with its key").in_vault(location))
 }
 
-fn parse_index(mut index: &[u8], header: &Header) -> Parsed<(Vec<SealingKey>, Listing)> {
+fn parse_keys(index: &mut &[u8], header: &Header) -> Parsed<Vec<SealingKey>> {
     let chunks = header.blocks.len() - 1;
     let key_count = if header.is_encrypted() { chunks } else { 0 };
-    let (keys, _) = wire::take(&mut index, key_count * 32)?.as_chunks();
-    let keys = keys
-        .iter()
-        .map(|key| SealingKey(Secret::new(*key)))
-        .collect();
+    let (keys, _) = wire::take(index, key_count * 32)?.as_chunks();
+    Ok(Vec::from_iter(
+        keys.iter().map(|key| SealingKey(Secret::new(*key))),
+    ))
+}
+
+/// `tables` is the table chunks, joined and still compressed.
+fn parse_listing(mut index: &[u8], tables: &[u8], header: &Header) -> Parsed<Listing> {
+    let TableChunks {
+        count,
+        size: tables_size,
+    } = header.table_chunks;
     let size = wire::count(&mut index, MAX_INDEX_BYTES, "bytes of index")?;
-    let listing = Listing::parse(&decompress(index, size)?, header.format, chunks)?;
+    wire::at_most(size + tables_size, MAX_INDEX_BYTES, "bytes of index")?;
+    let tables = (count > 0)
+        .then(|| decompress(tables, tables_size))
+        .transpose()?;
+    let bytes = ListingBytes {
+        listing: &decompress(index, size)?[..],
+        tables: tables.as_deref(),
+    };
+    let listing = Listing::parse(bytes, header.format, header.blocks.len() - 1 - count)?;
     wire::ensure(
         header.affects_boot || !listing.affects_boot(),
         "its header hides that it has a say in how the JVM boots",
     )?;
-    Ok((keys, listing))
+    Ok(listing)
 }
 
 fn decompress(compressed: &[u8], size: usize) -> Parsed<Vec<u8>> {

@@ -239,9 +239,10 @@ impl Release {
         &self.grant
     }
 
-    /// The index and the start-up chunks, which lie together right after the signed header.
+    /// The index's blocks and the start-up chunks, which lie together right after the signed header.
     pub fn startup_blocks(&self) -> &[Block] {
-        &self.header().blocks[..=self.header().startup_chunks]
+        let header = self.header();
+        &header.blocks[..header.index_blocks().len() + header.startup_chunks]
     }
 
     /// The blocks that a client on this platform must hold for the release to be whole, in order.

@@ -244,8 +244,9 @@ impl StartupArchive<'_> {
     /// Those of a vault's blocks that [`decode`](Self::decode) checks.
     pub(super) fn blocks_in(&self, vault: &Vault) -> Range<usize> {
         let chunks = self.vault.content().chunks_of(self.range());
+        let first = vault.release().header().index_blocks().len();
         match std::ptr::eq(vault, self.vault) {
-            true => chunks.start + 1..chunks.end + 1,
+            true => first + chunks.start..first + chunks.end,
             false => 0..0,
         }
     }

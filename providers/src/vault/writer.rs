@@ -11,14 +11,16 @@ use zeroize::Zeroizing;
 
 use super::chunk_writer::ChunkWriter;
 use super::cipher::{BoundarySecret, ChunkSecret, IndexKey, SealingKey, TAG_BYTES};
-use super::cuts::find_cuts;
+use super::cuts::{cutter, find_cuts};
 use super::header::{Format, Prologue, is_plain_name};
 use super::index::Listing;
 use super::index_writer::{check_size, listing_part};
 use super::layout::{Layout, lay_out};
 use super::signature::SignatureSection;
+use super::tables::TableChunks;
 use super::{
-    Attachments, Block, Extension, Header, Launch, PROLOGUE_BYTES, Readers, Role, VaultMember, wire,
+    Attachments, Block, Extension, Header, Launch, OptionalChunks, PROLOGUE_BYTES, Readers, Role,
+    VaultMember, wire,
 };
 use crate::atomic::{Access, AtomicFile};
 use crate::keys::{PackingSecret, SigningKey};
@@ -107,10 +109,16 @@ impl<'a> VaultWriter<'a> {
         let entries = check_size(&listing).map_err(over_limit)?;
         let cuts = pollster::block_on(find_cuts(&members, &listing, &boundaries))?;
         let layout = lay_out(&mut listing, &self.profile, &boundaries, cuts);
-        let chunks = listing.chunk_ends.len();
-        let listing_part = listing_part(&listing).map_err(over_limit)?;
+        let (listing_part, tables) = listing_part(&listing, entries).map_err(over_limit)?;
+        let pieces = cutter(&tables, &boundaries).map(|it| &tables[it.offset..][..it.length]);
+        let pieces = Vec::from_iter(pieces);
+        let table_chunks = TableChunks {
+            count: pieces.len(),
+            size: tables.len(),
+        };
 
-        let mut header = self.header(key.as_ref(), &listing, &layout)?;
+        let mut header = self.header(key.as_ref(), &listing, &layout, table_chunks)?;
+        let chunks = header.blocks.len() - 1;
         let draft = header.encode(signature_len);
         // What no reader would accept fails here, before the long part.
         Prologue::parse(&draft).map_err(over_limit)?;
@@ -136,11 +144,13 @@ impl<'a> VaultWriter<'a> {
             listing: &listing,
             secret: secret.as_ref(),
         };
-        writer.seal_all(&layout.runs, |chunk| {
+        writer.seal_all(&pieces, &layout.runs, |chunk| {
             done += 1;
             header.blocks[done] = block(done, chunk.bytes.len(), chunk.digest);
             index.extend(chunk.key.iter().flat_map(|SealingKey(key)| key.iter()));
-            progress(listing.chunk_ends[done - 1], listing.content_size());
+            if let Some(chunk) = done.checked_sub(1 + pieces.len()) {
+                progress(listing.chunk_ends[chunk], listing.content_size());
+            }
             file.write_all(&chunk.bytes).map_err(failed)
         })?;
         let size = file.stream_position().map_err(failed)?;
@@ -211,7 +221,17 @@ impl<'a> VaultWriter<'a> {
     }
 
     /// The header, with a placeholder for each block.
-    fn header(&self, key: Option<&IndexKey>, listing: &Listing, layout: &Layout) -> Result<Header> {
+    fn header(
+        &self,
+        key: Option<&IndexKey>,
+        listing: &Listing,
+        layout: &Layout,
+        table_chunks: TableChunks,
+    ) -> Result<Header> {
+        let after_tables = |run: &OptionalChunks| OptionalChunks {
+            chunks: table_chunks.count + run.chunks.start..table_chunks.count + run.chunks.end,
+            ..run.clone()
+        };
         let slots = key.map(|key| self.readers.slots(key, &self.identity.chain()[0]));
         Ok(Header {
             format: Format::Two,
@@ -221,11 +241,12 @@ impl<'a> VaultWriter<'a> {
             chain: self.identity.chain().to_vec(),
             slots: slots.transpose()?.unwrap_or_default(),
             commitment: key.map_or([0; 32], IndexKey::commitment),
+            table_chunks,
             startup_chunks: layout.startup_chunks,
-            optional_chunks: layout.optional_chunks.clone(),
+            optional_chunks: layout.optional_chunks.iter().map(after_tables).collect(),
             affects_boot: listing.affects_boot(),
             extensions: self.header_extensions.clone(),
-            blocks: (0..=listing.chunk_ends.len())
+            blocks: (0..=table_chunks.count + listing.chunk_ends.len())
                 .map(|number| block(number, 1, [0; 32]))
                 .collect(),
         })

@@ -110,6 +110,7 @@ impl Delivery {
         let missing = blocks.iter().filter(|it| plan.is_outstanding(it.number()));
         let missing_bytes = missing.map(Block::size).sum();
         plan.has_ranges = opening.has_ranges;
+        plan.has_profile = release.header().startup_chunks > 0;
         plan.is_backing_off = !is_reachable;
         opening.self_checking = true;
         // A `latest` link may move on while this release runs.

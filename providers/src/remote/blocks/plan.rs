@@ -76,6 +76,8 @@ pub struct Plan {
     /// Which blocks are downloaded though nobody has asked for them.
     reads_ahead: Vec<bool>,
     pub has_ranges: bool,
+    /// Whether the first blocks hold what the application reads at start.
+    pub has_profile: bool,
     /// Whether the background waits for a sign that the server is back.
     pub is_backing_off: bool,
     /// Why blocks are no longer written to the cache.
@@ -106,6 +108,7 @@ impl Plan {
             held_bytes: 0,
             reads_ahead,
             has_ranges: true,
+            has_profile: false,
             is_backing_off: false,
             cache_failure: None,
             outage: None,
@@ -246,10 +249,9 @@ impl Plan {
                 return Step::Stop;
             }
             // Without a profile, the next thing needed may be anywhere, and speed in total counts most.
-            let has_profile = self.startup > 1;
             let is_in_the_way =
                 |(&id, other): (_, &RangeRequest)| other.is_flowing && self.is_pressing(id);
-            if self.is_full() || has_profile && self.requests.iter().any(is_in_the_way) {
+            if self.is_full() || self.has_profile && self.requests.iter().any(is_in_the_way) {
                 return Step::Yield;
             }
         }
@@ -391,6 +393,7 @@ mod tests {
         let mut states = vec![State::Missing; 100];
         states[..2].fill(State::Cached);
         let mut plan = Plan::new(ranges, states, 2, vec![true; 100]);
+        plan.has_profile = true;
         let background: Vec<_> = std::iter::from_fn(|| plan.next_request()).collect();
         assert_eq!(background.len(), MAX_BACKGROUND_REQUESTS);
 

@@ -58,8 +58,8 @@ impl Admission<'_> {
             Stored::File { digest, size } => self.file(cache.file(digest, *size)?),
             Stored::Vault { .. } => {
                 let header = version.signed_header(&source)?;
-                let index = &header.header().blocks[0];
-                if !cache.has(index.digest(), index.size()) {
+                let mut index = header.header().index_blocks().iter();
+                if !index.all(|block| cache.has(block.digest(), block.size())) {
                     return None;
                 }
                 match self.vault(header) {
