@@ -145,6 +145,7 @@ fn publishes_no_plaintext(sandbox: &Sandbox) {
     let releases = sandbox.path("releases");
     let refusal = "shout-1.2.jar: would be published in plaintext";
     assert_fails(sandbox, "publish -Pleak -Pclassvault.skip", refusal);
+    assert_fails(sandbox, "publish -Pclassvault.skip", "may be out of date");
     assert!(!releases.exists());
 
     assemble(sandbox, "publish");

@@ -18,8 +18,8 @@ import org.gradle.api.tasks.PathSensitive;
 
 /**
  * The {@code classvault} block. Gradle stores a task's input values as they are, and a fast hash of
- * each input file, so whatever may hold a secret is {@code Internal}, and is left to {@link
- * PackTask#getFingerprint}.
+ * each input file, so whatever may hold a secret is {@code Internal}, and is left to a
+ * digest.
  */
 public interface ClassvaultExtension {
     /** The vault to write. */

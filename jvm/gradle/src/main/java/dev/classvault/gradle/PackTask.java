@@ -9,10 +9,7 @@ import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.lang.reflect.Method;
 import java.net.URL;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -80,42 +77,10 @@ public abstract class PackTask extends DefaultTask {
     @Inject
     protected abstract ProjectLayout getLayout();
 
-    /**
-     * A digest of what Gradle does not compare: the order of files, the values that may be secret,
-     * the size and time of each secret file, and the build of the JDK.
-     */
+    /** A digest of what matters to the vault, and that Gradle does not compare. */
     @Input
-    protected String getFingerprint() throws NoSuchAlgorithmException, ReflectiveOperationException {
-        ClassvaultExtension parameters = getParameters().get();
-        Map<String, Object> values = values();
-        // A PIN could be guessed even from a digest, and signCert tells which key these lead to.
-        values.remove("signKey");
-        values.remove("signCommand");
-        values.remove("publishPlaintext");
-        List<Object> secrets = new ArrayList<>(parameters.getKeys().getFiles());
-        for (String name : "keystore keystorePasswordFile packingSecret passphraseFile config".split(" ")) {
-            secrets.add(values.get(name));
-        }
-        secrets.add(plain(parameters.getJavaHome().file("release")));
-        List<Object> facts = new ArrayList<>();
-        for (Object secret : secrets) {
-            File file = (File) secret;
-            facts.add(file == null ? null : file.length() + "@" + file.lastModified());
-        }
-        facts.add(getLauncher().get().getMetadata().getJvmVersion());
-        facts.add(getLauncher().get().getMetadata().getVendor());
-        values.forEach((name, value) -> facts.add(name + "=" + delimited(value)));
-        byte[] digest = MessageDigest.getInstance("SHA-256").digest(delimited(facts).getBytes(UTF_8));
-        return Base64.getEncoder().encodeToString(digest);
-    }
-
-    private static String delimited(Object value) {
-        if (!(value instanceof List)) {
-            return String.valueOf(value);
-        }
-        StringBuilder text = new StringBuilder();
-        ((List<?>) value).forEach(item -> text.append(item).append('\0'));
-        return text.toString();
+    protected String getFingerprint() throws IOException, ReflectiveOperationException {
+        return Fingerprint.of(values(), getLauncher().get().getMetadata());
     }
 
     /** Gradle sees no change in a server, a token, or the clock that {@code 30d} counts from. */

@@ -25,14 +25,16 @@ final class PlaintextGuard implements Action<Task> {
             Pattern.compile("(.*\\.vault|pom-default\\.xml|ivy\\.xml|module\\.json)(\\.asc|\\.sig)?");
 
     private final Provider<Boolean> isSecret;
+    private final Provider<Boolean> isSkipped;
 
-    private PlaintextGuard(Provider<Boolean> isSecret) {
-        this.isSecret = isSecret;
+    private PlaintextGuard(ClassvaultExtension parameters) {
+        isSecret = isSecret(parameters);
+        isSkipped = parameters.getSkip().orElse(false);
     }
 
     /** It holds with {@code skip} too, or a machine with no signing key would publish the code. */
     static void install(Project project, ClassvaultExtension parameters) {
-        PlaintextGuard guard = new PlaintextGuard(isSecret(parameters));
+        PlaintextGuard guard = new PlaintextGuard(parameters);
         Action<Task> guarded = task -> task.doFirst(guard);
         project.getTasks().withType(AbstractPublishToMaven.class).configureEach(guarded);
         project.getTasks().withType(PublishToIvyRepository.class).configureEach(guarded);
@@ -79,6 +81,12 @@ final class PlaintextGuard implements Action<Task> {
                                 + ": would be published in plaintext, though the vault is encrypted;"
                                 + " give the publication only artifact(tasks.named(\"vault\")),"
                                 + " or set publishPlaintext");
+            }
+        }
+        for (File file : publisher.getInputs().getFiles()) {
+            if (isSkipped.get() && file.getName().endsWith(".vault")) {
+                throw new GradleException(
+                        file.getName() + ": was skipped, and may be out of date; publish without skip");
             }
         }
     }
