@@ -104,7 +104,7 @@ fn the_documented_values_are_the_real_ones() {
     );
     assert_eq!(chunks[0].0, mac(&chunk_secret, &chunks[0].1));
 
-    let document = fs::read_to_string(project("docs/reference/vault-format.md")).unwrap();
+    let document = fs::read_to_string(project("tests/format-2/README.md")).unwrap();
     let values = [
         ("SHA-256 of the file", sha256(&vault)),
         ("Prologue", vault[..20].to_vec()),

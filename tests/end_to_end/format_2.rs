@@ -79,7 +79,7 @@ fn attaching(body: &'static str) -> Attachments<'static> {
 fn both_readers_find_every_field_in_the_stored_vault_and_in_a_new_one() {
     let mut writer = with_everything();
     writer.readers = Readers::Anybody;
-    let document = fs::read_to_string(project("docs/reference/vault-format.md")).unwrap();
+    let document = fs::read_to_string(project("tests/format-2/README.md")).unwrap();
     for bytes in [stored_2("full.vault"), bytes_of(&writer)] {
         let facts = parse(&bytes).read(None).1.join("\n");
         assert!(
