@@ -30,7 +30,7 @@ pub(crate) const METHODS: &[NativeMethod] = static_methods! {
     fn read(mount: jlong, root: jint, path: JString) -> [jbyte[]];
     fn open(mount: jlong, root: jint, path: JString) -> [jlong];
     fn size(file: jlong) -> [jlong];
-    fn read_at(file: jlong, position: jlong) -> [jbyte[]];
+    fn read_at(file: jlong, position: jlong, most: jint) -> [jbyte[]];
     fn close(file: jlong) -> [void];
     fn unmount(mount: jlong) -> [void];
     fn url_handlers() -> [java.util.Map];
@@ -215,8 +215,10 @@ fn read_at<'local>(
     _: JClass<'local>,
     file: jlong,
     position: jlong,
+    most: jint,
 ) -> Outcome<JByteArray<'local>> {
-    byte_array(env, streams::read_at(file, position as u64)?.as_deref())
+    let piece = streams::read_at(file, position as u64, most as usize)?;
+    byte_array(env, piece.as_deref())
 }
 
 fn close(_: &mut Env<'_>, _: JClass<'_>, file: jlong) -> Outcome<()> {

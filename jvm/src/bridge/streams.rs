@@ -33,12 +33,12 @@ pub(super) fn size(id: i64) -> u64 {
     get(id).map_or(0, |stream| stream.file.lock().size())
 }
 
-pub(super) fn read_at(id: i64, position: u64) -> Outcome<Option<Bytes>> {
+pub(super) fn read_at(id: i64, position: u64, most: usize) -> Outcome<Option<Bytes>> {
     let Some(stream) = get(id) else {
         return Ok(None);
     };
     let piece = stream.mount.wait(stream.file.lock().piece(position))?;
-    Ok(piece.map(|piece| piece.slice(..piece.len().min(MOST_AT_ONCE))))
+    Ok(piece.map(|piece| piece.slice(..piece.len().min(most).min(MOST_AT_ONCE))))
 }
 
 pub(super) fn close(id: i64) {

@@ -9,13 +9,38 @@ use classvault::{Bytes, Result};
 use parking_lot::Mutex;
 
 /// A large application reads its classes in no useful order while it starts.
-pub(super) const BUSY_BYTES: usize = 96 << 20;
-/// Up to this much stays, however long it goes unused.
+pub(super) const CLASS_BYTES: usize = 96 << 20;
+/// A server may read resources without end. Among many threads, the allocator can double this.
+pub(super) const RESOURCE_BYTES: usize = 24 << 20;
+/// Up to this much of each purpose stays, however long it goes unused.
 const IDLE_BYTES: usize = 1 << 20;
 /// After this long with no read at all, a start is over.
 const IDLE_AFTER: Duration = Duration::from_secs(1);
 /// A server that reads one resource for each request is never idle, yet needs only that chunk.
 const UNUSED_AFTER: Duration = Duration::from_secs(10);
+
+/// Why a chunk was decoded. Each purpose has its own room, so resources never push out classes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Class,
+    Resource,
+}
+
+impl Purpose {
+    pub(super) fn of(path: &str) -> Self {
+        match path.ends_with(".class") {
+            true => Self::Class,
+            false => Self::Resource,
+        }
+    }
+
+    fn room(self) -> usize {
+        match self {
+            Self::Class => CLASS_BYTES,
+            Self::Resource => RESOURCE_BYTES,
+        }
+    }
+}
 
 pub(super) struct ChunkCache {
     /// Held while a chunk is fetched and decoded, so that threads that want it do that once.
@@ -24,20 +49,27 @@ pub(super) struct ChunkCache {
 }
 
 struct Kept {
-    /// Each with the time of its last use.
-    chunks: Vec<Option<(Bytes, Instant)>>,
-    oldest_first: VecDeque<usize>,
-    bytes: usize,
+    chunks: Vec<Slot>,
+    /// By purpose.
+    queues: [Queue; 2],
     last_use: Instant,
     is_watched: bool,
+}
+
+/// A chunk, with the time of its last use.
+type Slot = Option<(Bytes, Instant)>;
+
+#[derive(Default)]
+struct Queue {
+    oldest_first: VecDeque<usize>,
+    bytes: usize,
 }
 
 impl ChunkCache {
     pub(super) fn new(chunks: usize) -> Self {
         let kept = Kept {
             chunks: vec![None; chunks],
-            oldest_first: VecDeque::new(),
-            bytes: 0,
+            queues: Default::default(),
             last_use: Instant::now(),
             is_watched: false,
         };
@@ -51,6 +83,7 @@ impl ChunkCache {
     pub(super) async fn get_or(
         &self,
         chunk: usize,
+        purpose: Purpose,
         decode: impl Future<Output = Result<Bytes>>,
     ) -> Result<Bytes> {
         if let Some(bytes) = self.get(chunk) {
@@ -61,7 +94,7 @@ impl ChunkCache {
             return Ok(bytes);
         }
         let bytes = decode.await?;
-        self.keep(chunk, bytes.clone());
+        self.keep(chunk, purpose, bytes.clone());
         Ok(bytes)
     }
 
@@ -74,13 +107,14 @@ impl ChunkCache {
         Some(bytes.clone())
     }
 
-    fn keep(&self, chunk: usize, bytes: Bytes) {
-        let mut kept = self.kept.lock();
-        kept.bytes += bytes.len();
+    fn keep(&self, chunk: usize, purpose: Purpose, bytes: Bytes) {
+        let kept = &mut *self.kept.lock();
+        let queue = &mut kept.queues[purpose as usize];
+        queue.bytes += bytes.len();
+        queue.oldest_first.push_back(chunk);
         kept.chunks[chunk] = Some((bytes, Instant::now()));
-        kept.oldest_first.push_back(chunk);
-        kept.shrink_to(BUSY_BYTES);
-        if kept.bytes > IDLE_BYTES && !kept.is_watched {
+        queue.shrink_to(purpose.room(), &mut kept.chunks);
+        if !kept.is_small() && !kept.is_watched {
             let watched = Arc::downgrade(&self.kept);
             let watcher = thread::Builder::new().name("classvault-idle".into());
             kept.is_watched = watcher.spawn(move || watch(&watched)).is_ok();
@@ -89,25 +123,36 @@ impl ChunkCache {
 }
 
 impl Kept {
-    fn shrink_to(&mut self, bytes: usize) {
-        while self.bytes > bytes
-            && let Some(chunk) = self.oldest_first.pop_front()
-        {
-            self.bytes -= self.chunks[chunk]
-                .take()
-                .map_or(0, |(bytes, _)| bytes.len());
-        }
+    fn bytes(&self) -> usize {
+        self.queues.iter().map(|queue| queue.bytes).sum()
+    }
+
+    fn is_small(&self) -> bool {
+        self.queues.iter().all(|queue| queue.bytes <= IDLE_BYTES)
     }
 
     fn drop_unused(&mut self, now: Instant) {
-        if now - self.last_use >= IDLE_AFTER {
-            return self.shrink_to(IDLE_BYTES);
+        for queue in &mut self.queues {
+            if now - self.last_use >= IDLE_AFTER {
+                queue.shrink_to(IDLE_BYTES, &mut self.chunks);
+                continue;
+            }
+            queue.oldest_first.retain(|&chunk| {
+                let unused = self.chunks[chunk].take_if(|(_, used)| now - *used >= UNUSED_AFTER);
+                queue.bytes -= unused.map_or(0, |(bytes, _)| bytes.len());
+                self.chunks[chunk].is_some()
+            });
         }
-        self.oldest_first.retain(|&chunk| {
-            let unused = self.chunks[chunk].take_if(|(_, used)| now - *used >= UNUSED_AFTER);
-            self.bytes -= unused.map_or(0, |(bytes, _)| bytes.len());
-            self.chunks[chunk].is_some()
-        });
+    }
+}
+
+impl Queue {
+    fn shrink_to(&mut self, bytes: usize, chunks: &mut [Slot]) {
+        while self.bytes > bytes
+            && let Some(chunk) = self.oldest_first.pop_front()
+        {
+            self.bytes -= chunks[chunk].take().map_or(0, |(bytes, _)| bytes.len());
+        }
     }
 }
 
@@ -117,9 +162,9 @@ fn watch(kept: &Weak<Mutex<Kept>>) {
         thread::sleep(IDLE_AFTER);
         let Some(cache) = kept.upgrade() else { return };
         let mut kept = cache.lock();
-        let before = kept.bytes;
+        let before = kept.bytes();
         kept.drop_unused(Instant::now());
-        let (freed, is_done) = (before - kept.bytes, kept.bytes <= IDLE_BYTES);
+        let (freed, is_done) = (before - kept.bytes(), kept.is_small());
         kept.is_watched = !is_done;
         drop(kept);
         if freed > IDLE_BYTES {
@@ -138,16 +183,25 @@ mod tests {
     #[test]
     fn steady_reads_of_one_chunk_keep_no_other() {
         let cache = ChunkCache::new(2);
-        cache.keep(0, vec![0; 10].into());
-        cache.keep(1, vec![0; 20].into());
+        cache.keep(0, Purpose::Class, vec![0; 10].into());
+        cache.keep(1, Purpose::Class, vec![0; 20].into());
         let later = Instant::now() + UNUSED_AFTER;
         let mut kept = cache.kept.lock();
         kept.last_use = later;
         kept.chunks[1].as_mut().unwrap().1 = later;
         kept.drop_unused(later);
-        assert_eq!(
-            (kept.bytes, Vec::from(kept.oldest_first.clone())),
-            (20, vec![1])
-        );
+        assert_eq!(kept.bytes(), 20);
+        assert!(kept.chunks[0].is_none());
+    }
+
+    #[test]
+    fn resources_push_out_only_each_other() {
+        let (cache, megabyte) = (ChunkCache::new(101), Bytes::from(vec![0; 1 << 20]));
+        cache.keep(0, Purpose::of("a/B.class"), megabyte.clone());
+        for chunk in 1..=100 {
+            cache.keep(chunk, Purpose::of("a/b.txt"), megabyte.clone());
+        }
+        let kept = (0..=100).filter(|chunk| cache.get(*chunk).is_some());
+        assert!(kept.eq([0].into_iter().chain(77..=100)));
     }
 }

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::OptionalChunks;
+use super::chunk_cache::{Purpose, RESOURCE_BYTES};
 use super::cipher::BoundarySecret;
 use super::cuts::Cuts;
 use super::index::Listing;
@@ -11,8 +12,12 @@ use super::index::Listing;
 pub(super) const MIN_CHUNK: u64 = 64 << 10;
 /// Above this, reading one class decodes too much else. Larger entries are cut at this size.
 pub(super) const MAX_CHUNK: u64 = 256 << 10;
-/// How far past the minimum a chunk ends, on average.
-const MEAN_EXCESS: u64 = 96 << 10;
+/// A large entry's first chunk, since many readers want only its header.
+const HEAD: u64 = 8 << 10;
+/// The least of a chunk of small resources, where readers cannot keep them all decoded.
+const MIN_RESOURCE_CHUNK: u64 = 8 << 10;
+/// Those chunks grow rather than fill the header.
+const MOST_RESOURCE_CHUNKS: u64 = 16 << 10;
 
 /// The positions of a member, and of an entry within it.
 pub(super) type EntryId = (usize, usize);
@@ -64,13 +69,17 @@ pub(super) fn lay_out(
         runs: Vec::new(),
         open: Vec::new(),
         end: 0,
+        min_resource_chunk: MIN_CHUNK,
+        holds_class: false,
     };
     startup.into_iter().for_each(|(_, id)| packer.place(id));
     packer.close_chunk();
     let startup_chunks = packer.listing.chunk_ends.len();
+    packer.min_resource_chunk = min_resource_chunk(packer.listing, &common);
     for m in common {
         packer.place_member(m, |path| !ranks.contains_key(path));
     }
+    packer.min_resource_chunk = MIN_CHUNK;
     let optional_chunks = optional.into_iter().filter_map(|m| {
         let first = packer.listing.chunk_ends.len();
         packer.place_member(m, |_| true);
@@ -90,6 +99,22 @@ pub(super) fn lay_out(
     }
 }
 
+/// If small resources outgrow a reader's cache, each read decodes a chunk, which should then be small.
+fn min_resource_chunk(listing: &Listing, members: &[usize]) -> u64 {
+    let sizes = members.iter().flat_map(|m| {
+        let member = &listing.members[*m];
+        let entries = member.entries.iter();
+        let resources = entries.filter(|it| Purpose::of(member.path(it)) == Purpose::Resource);
+        resources.map(|it| it.size).filter(|size| *size < MIN_CHUNK)
+    });
+    match sizes.sum::<u64>() {
+        total if total <= RESOURCE_BYTES as u64 => MIN_CHUNK,
+        total => (total / (2 * MOST_RESOURCE_CHUNKS))
+            .next_power_of_two()
+            .clamp(MIN_RESOURCE_CHUNK, MIN_CHUNK),
+    }
+}
+
 struct Packer<'a> {
     listing: &'a mut Listing,
     boundaries: &'a BoundarySecret,
@@ -97,6 +122,9 @@ struct Packer<'a> {
     runs: Vec<Run>,
     open: Vec<EntryId>,
     end: u64,
+    min_resource_chunk: u64,
+    /// Whether the open chunk does.
+    holds_class: bool,
 }
 
 impl Packer<'_> {
@@ -120,14 +148,18 @@ impl Packer<'_> {
         self.listing.members[m].entries[e].start = start;
         self.end += size;
         if size > MAX_CHUNK {
-            let evenly = || (MAX_CHUNK..size).step_by(MAX_CHUNK as usize).collect();
+            let even = (MAX_CHUNK..size).step_by(MAX_CHUNK as usize);
+            let evenly = || [HEAD].into_iter().chain(even).collect();
             let cuts = self.cuts.remove(&id).unwrap_or_else(evenly);
             let ends = cuts.iter().chain([&size]).map(|cut| start + cut);
             self.listing.chunk_ends.extend(ends);
             self.runs.push(Run::Large(id, cuts));
         } else if size > 0 {
             self.open.push(id);
-            if self.open_size() >= MIN_CHUNK && self.is_boundary(id) {
+            let member = &self.listing.members[m];
+            let path = member.path(&member.entries[e]);
+            self.holds_class |= Purpose::of(path) == Purpose::Class;
+            if self.is_boundary(path, size) {
                 self.close_chunk();
             }
         }
@@ -135,10 +167,13 @@ impl Packer<'_> {
 
     /// Whether a chunk may end after this entry. That depends on the entry alone, so boundaries
     /// return to their old places soon after a change. Its chance is in proportion to its size.
-    fn is_boundary(&self, (m, e): EntryId) -> bool {
-        let member = &self.listing.members[m];
-        let entry = &member.entries[e];
-        u64::from(self.boundaries.hash(member.path(entry))) % MEAN_EXCESS < entry.size
+    fn is_boundary(&self, path: &str, size: u64) -> bool {
+        let min = match self.holds_class {
+            true => MIN_CHUNK,
+            false => self.min_resource_chunk,
+        };
+        let mean_excess = min * 3 / 2;
+        self.open_size() >= min && u64::from(self.boundaries.hash(path)) % mean_excess < size
     }
 
     fn open_size(&self) -> u64 {
@@ -146,6 +181,7 @@ impl Packer<'_> {
     }
 
     fn close_chunk(&mut self) {
+        self.holds_class = false;
         if !self.open.is_empty() {
             self.listing.chunk_ends.push(self.end);
             self.runs.push(Run::Chunk(std::mem::take(&mut self.open)));

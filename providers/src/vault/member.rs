@@ -16,6 +16,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry::{Occupied, Vacant};
 
+use super::chunk_cache::Purpose;
 use super::index::{ListedEntry, ListedMember};
 use super::plaintext::Plaintext;
 use super::wire::Malformed;
@@ -82,15 +83,19 @@ impl Member {
         self.find(path).map(ListedEntry::range)
     }
 
-    fn pieces(&self, range: Range<u64>) -> ContentStream {
-        let pieces = stream::try_unfold((self.content.clone(), range), async |(content, range)| {
-            if range.is_empty() {
-                return Ok(None);
-            }
-            let piece = content.piece(range.clone()).await?;
-            let rest = range.start + piece.len() as u64..range.end;
-            Ok(Some((piece, (content, rest))))
-        });
+    fn pieces(&self, path: &str, range: Range<u64>) -> ContentStream {
+        let purpose = Purpose::of(path);
+        let pieces = stream::try_unfold(
+            (self.content.clone(), range),
+            move |(content, range)| async move {
+                if range.is_empty() {
+                    return Ok(None);
+                }
+                let piece = content.piece(range.clone(), purpose).await?;
+                let rest = range.start + piece.len() as u64..range.end;
+                Ok(Some((piece, (content, rest))))
+            },
+        );
         pieces.boxed()
     }
 
@@ -110,13 +115,13 @@ impl Member {
                 "read it as a stream",
             ));
         }
-        let first = self.content.piece(range.clone()).await?;
+        let first = self.content.piece(range.clone(), Purpose::of(path)).await?;
         if first.len() as u64 == size {
             return Ok(first);
         }
         let mut whole = Vec::with_capacity(size as usize);
         whole.extend_from_slice(&first);
-        let mut rest = self.pieces(range.start + first.len() as u64..range.end);
+        let mut rest = self.pieces(path, range.start + first.len() as u64..range.end);
         while let Some(piece) = rest.try_next().await? {
             whole.extend_from_slice(&piece);
         }
@@ -155,13 +160,13 @@ impl ClassSource for Member {
     }
 
     async fn stream(&self, path: &str) -> Result<Option<ContentStream>> {
-        Ok(self.range(path).map(|range| self.pieces(range)))
+        Ok(self.range(path).map(|range| self.pieces(path, range)))
     }
 
     async fn stream_from(&self, path: &str, position: u64) -> Result<Option<(u64, ContentStream)>> {
         Ok(self.range(path).map(|range| {
             let start = position.min(range.end - range.start);
-            (start, self.pieces(range.start + start..range.end))
+            (start, self.pieces(path, range.start + start..range.end))
         }))
     }
 

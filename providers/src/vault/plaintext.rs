@@ -8,7 +8,7 @@ use classvault::{Bytes, Result, Url};
 use zeroize::Zeroizing;
 use zstd::bulk::Decompressor;
 
-use super::chunk_cache::ChunkCache;
+use super::chunk_cache::{ChunkCache, Purpose};
 use super::cipher::SealingKey;
 use super::index::Listing;
 use super::tables::{ListingBytes, TableChunks};
@@ -61,7 +61,7 @@ impl Plaintext {
     }
 
     /// The start of a non-empty range of the content, as far as one chunk reaches.
-    pub(super) async fn piece(&self, range: Range<u64>) -> Result<Bytes> {
+    pub(super) async fn piece(&self, range: Range<u64>, purpose: Purpose) -> Result<Bytes> {
         let chunk = self
             .listing
             .chunk_ends
@@ -70,7 +70,7 @@ impl Plaintext {
         // A chunk with only this entry in it is no use to the next reader, and a large entry's
         // would push out all the others.
         let bytes = if range.start > held.start || range.end < held.end {
-            self.chunk(chunk).await?
+            self.chunk(chunk, purpose).await?
         } else if let Some(bytes) = self.cache.get(chunk) {
             bytes
         } else {
@@ -94,8 +94,8 @@ impl Plaintext {
         }
     }
 
-    pub(super) async fn chunk(&self, chunk: usize) -> Result<Bytes> {
-        self.cache.get_or(chunk, self.decode(chunk)).await
+    pub(super) async fn chunk(&self, chunk: usize, purpose: Purpose) -> Result<Bytes> {
+        self.cache.get_or(chunk, purpose, self.decode(chunk)).await
     }
 
     pub(super) async fn decode(&self, chunk: usize) -> Result<Bytes> {

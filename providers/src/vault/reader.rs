@@ -5,7 +5,7 @@ use std::sync::Arc;
 use classvault::security::{Signers, Trust};
 use classvault::{Result, Root};
 
-use super::chunk_cache::BUSY_BYTES;
+use super::chunk_cache::{CLASS_BYTES, Purpose};
 use super::index::Listing;
 use super::license::keys_for;
 use super::member::Member;
@@ -253,10 +253,12 @@ impl Vault {
             0 => UNPROFILED_AHEAD_BYTES,
             size => size,
         };
-        let count = ends.partition_point(|end| *end <= wanted.min(BUSY_BYTES as u64));
+        let count = ends.partition_point(|end| *end <= wanted.min(CLASS_BYTES as u64));
         for (chunk, block) in chunks[..count].iter().enumerate() {
             // Whoever needs the chunk meets the same error, and can report it.
-            if store.is_at_hand(block).await && self.content.chunk(chunk).await.is_err() {
+            if store.is_at_hand(block).await
+                && self.content.chunk(chunk, Purpose::Class).await.is_err()
+            {
                 return;
             }
         }

@@ -14,6 +14,8 @@ final class Mount {
     static final ReferenceQueue<NativeStream> ABANDONED_STREAMS = new ReferenceQueue<>();
     static final Map<Reference<NativeStream>, long[]> OPEN_STREAMS = new ConcurrentHashMap<>();
 
+    private static final int CHECKED_WHEN_FOUND = 1 << 20;
+
     final long id;
     /** {@code file:} URLs for what is or appears as a file, and {@code cv:} URLs for all others. */
     final URL[] roots;
@@ -44,7 +46,7 @@ final class Mount {
         URL root = roots[resource.root];
         try {
             if (root.getPath().endsWith("/")) {
-                if (isInMemory[resource.root] && resource.size <= NativeStream.READ_WHOLE) {
+                if (isInMemory[resource.root] && resource.size <= CHECKED_WHEN_FOUND) {
                     // Damage or an outage shows now. The JDK would take it for a missing file.
                     Native.read(id, resource.root, resource.path);
                 }

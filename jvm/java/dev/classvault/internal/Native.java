@@ -40,8 +40,8 @@ final class Native {
 
     static native long size(long file);
 
-    /** At least one of the bytes from this position on, or null at the end. */
-    static native byte[] readAt(long file, long position);
+    /** From one to {@code most} of the bytes from this position on, or null at the end. */
+    static native byte[] readAt(long file, long position, int most);
 
     static native void close(long file);
 

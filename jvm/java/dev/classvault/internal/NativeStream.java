@@ -11,7 +11,9 @@ import java.lang.ref.Reference;
 /** An entry, or a whole root as a JAR, of which one piece at a time is in memory. It can seek. */
 final class NativeStream extends InputStream {
     /** Up to this size, one copy is cheaper than a stream. */
-    static final int READ_WHOLE = 1 << 20;
+    private static final int READ_WHOLE = 64 << 10;
+    /** Many readers want only a header. Each further piece is twice as long as the last. */
+    private static final int FIRST_PIECE = 1 << 10;
 
     final long size;
     private final long handle;
@@ -66,14 +68,14 @@ final class NativeStream extends InputStream {
 
     @Override
     public synchronized int read() throws IOException {
-        return fill() ? piece[(int) (position++ - pieceStart)] & 0xff : -1;
+        return fill(1) ? piece[(int) (position++ - pieceStart)] & 0xff : -1;
     }
 
     @Override
     public synchronized int read(byte[] into, int offset, int length) throws IOException {
         // Much code takes one read for all that it asked for, since a stored entry gives that.
         int done = 0;
-        while (done < length && fill()) {
+        while (done < length && fill(length - done)) {
             int start = (int) (position - pieceStart);
             int count = Math.min(length - done, piece.length - start);
             System.arraycopy(piece, start, into, offset + done, count);
@@ -102,13 +104,14 @@ final class NativeStream extends InputStream {
         release(watch);
     }
 
-    private boolean fill() throws IOException {
+    private boolean fill(int wanted) throws IOException {
         if (piece == null) {
             throw new IOException("Stream closed");
         }
         if (position < pieceStart || position >= pieceStart + piece.length) {
             try {
-                byte[] next = Native.readAt(handle, position);
+                int ahead = Math.max(FIRST_PIECE, 2 * piece.length);
+                byte[] next = Native.readAt(handle, position, Math.max(wanted, ahead));
                 if (next == null) {
                     return false;
                 }
