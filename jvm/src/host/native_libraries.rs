@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use pollster::block_on;
 
 use crate::bridge::{Mount, Outcome};
-use copy::LibraryCopy;
+use crate::os::LibraryCopy;
 
 /// A copy holds a descriptor until its loader is collected. Counting it as this much memory makes
 /// the host ask for a garbage collection before many have gathered.
@@ -78,80 +78,4 @@ pub(super) fn sweep(env: &Env<'_>, mount: i64) -> u64 {
     let mut all = ALL.lock();
     all.append(&mut orphans);
     WEIGHT * all.iter().filter(|it| it.mount == mount).count() as u64
-}
-
-#[cfg(target_os = "linux")]
-mod copy {
-    use std::fs::File;
-    use std::io::{self, Write};
-    use std::os::fd::{AsRawFd, FromRawFd};
-    use std::path::PathBuf;
-
-    /// A file in memory. Its path is its descriptor's, and both the JVM and `dlopen` take a path
-    /// that they know for the same library. So it must stay open for as long as it is loaded.
-    pub struct LibraryCopy(File);
-
-    #[expect(
-        unsafe_code,
-        reason = "the standard library has no memfd_create or dlopen"
-    )]
-    impl LibraryCopy {
-        pub fn new(_: &str, bytes: &[u8]) -> io::Result<Self> {
-            let (name, flags) = (c"classvault-library".as_ptr(), libc::MFD_CLOEXEC);
-            // SAFETY: the name ends with a zero byte. glibc has a wrapper only from 2.27 on.
-            let descriptor = unsafe { libc::syscall(libc::SYS_memfd_create, name, flags) } as i32;
-            if descriptor < 0 {
-                return Err(io::Error::last_os_error());
-            }
-            // SAFETY: the descriptor is new, and nothing else owns it.
-            let mut file = unsafe { File::from_raw_fd(descriptor) };
-            file.write_all(bytes)?;
-            Ok(Self(file))
-        }
-
-        /// The JVM resolves `self` to the number, and leaves the last link, which leads to no path.
-        pub fn path(&self) -> PathBuf {
-            let folder = std::fs::canonicalize("/proc/self/fd");
-            let folder = folder.unwrap_or_else(|_| "/proc/self/fd".into());
-            folder.join(self.0.as_raw_fd().to_string())
-        }
-
-        pub fn is_loaded(&self) -> bool {
-            let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD;
-            // SAFETY: with RTLD_NOLOAD no initialiser runs. Closing the handle runs finalisers only
-            // if the JVM has meanwhile let go of the library, as it would have run them itself.
-            unsafe { libloading::os::unix::Library::open(Some(self.path()), flags) }.is_ok()
-        }
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod copy {
-    use std::path::PathBuf;
-    use std::{fs, io};
-
-    /// A file in a private temporary folder, whose name is never used again.
-    pub struct LibraryCopy(tempfile::TempDir, String);
-
-    impl LibraryCopy {
-        pub fn new(file_name: &str, bytes: &[u8]) -> io::Result<Self> {
-            let mut builder = tempfile::Builder::new();
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-            let copy = Self(
-                builder.prefix("classvault-").tempdir()?,
-                file_name.to_owned(),
-            );
-            fs::write(copy.path(), bytes).map(|()| copy)
-        }
-
-        pub fn path(&self) -> PathBuf {
-            self.0.path().join(&self.1)
-        }
-
-        /// Windows refuses to delete a library that is loaded. Elsewhere deleting it does no harm.
-        pub fn is_loaded(&self) -> bool {
-            fs::remove_file(self.path()).is_err() && self.path().exists()
-        }
-    }
 }

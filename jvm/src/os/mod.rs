@@ -1,6 +1,10 @@
 //! What this crate does differently on each operating system, but for showing members as files.
 #![expect(unsafe_code, reason = "calls the operating system")]
 
+#[cfg(not(target_os = "linux"))]
+mod library_on_disk;
+#[cfg(target_os = "linux")]
+mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
 #[cfg(unix)]
@@ -14,6 +18,10 @@ use std::thread::{self, JoinHandle};
 
 use classvault::Result;
 
+#[cfg(not(target_os = "linux"))]
+pub(crate) use library_on_disk::*;
+#[cfg(target_os = "linux")]
+pub(crate) use linux::*;
 #[cfg(target_os = "macos")]
 pub(crate) use macos::*;
 #[cfg(unix)]

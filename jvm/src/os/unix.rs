@@ -1,5 +1,6 @@
 use std::ffi::{OsStr, c_void};
 use std::mem::MaybeUninit;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::ptr;
 
@@ -18,6 +19,11 @@ pub(crate) fn load_jvm(path: &Path) -> Result<libloading::Library, libloading::E
 
 pub(crate) fn this_program() -> Option<libloading::Library> {
     Some(Library::this().into())
+}
+
+/// A file's inode, and the seconds and nanoseconds of that inode's last change.
+pub(crate) fn inode_and_change(file: &std::fs::Metadata) -> Option<(u64, i64, i64)> {
+    Some((file.ino(), file.ctime(), file.ctime_nsec()))
 }
 
 /// An option as the JVM reads it.

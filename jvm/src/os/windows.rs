@@ -76,3 +76,7 @@ pub(crate) fn this_threads_stack() -> Option<Range<usize>> {
     unsafe { GetCurrentThreadStackLimits(&mut lowest, &mut highest) };
     Some(lowest..highest)
 }
+
+pub(crate) fn inode_and_change(_file: &std::fs::Metadata) -> Option<(u64, i64, i64)> {
+    None
+}

@@ -156,11 +156,7 @@ impl ShellCommand {
     }
 
     fn shell(&self) -> Command {
-        let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "/bin/sh" });
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::raw_arg(shell.arg("/C"), &self.line);
-        #[cfg(not(windows))]
-        shell.arg("-c").arg(&self.line);
+        let mut shell = crate::os::shell(&self.line);
         if let Some(folder) = &self.folder {
             shell.current_dir(folder);
         }

@@ -2,6 +2,7 @@ use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
+use std::process::Command;
 use std::time::SystemTime;
 
 use crate::atomic::Access;
@@ -43,4 +44,15 @@ pub(crate) fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::
 /// Sets the time of a file that is open for reading.
 pub(crate) fn touch(file: &File, _path: &Path) -> io::Result<()> {
     file.set_modified(SystemTime::now())
+}
+
+pub(crate) fn is_executable(file: &Metadata) -> bool {
+    file.is_file() && file.mode() & 0o100 != 0
+}
+
+/// Runs a line as the system's shell would.
+pub(crate) fn shell(line: &str) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.arg("-c").arg(line);
+    shell
 }

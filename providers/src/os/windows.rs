@@ -94,3 +94,13 @@ pub(crate) fn touch(_file: &File, path: &Path) -> io::Result<()> {
     let writable = File::options().write(true).open(path)?;
     writable.set_modified(SystemTime::now())
 }
+
+pub(crate) fn is_executable(_file: &Metadata) -> bool {
+    false
+}
+
+pub(crate) fn shell(line: &str) -> std::process::Command {
+    let mut shell = std::process::Command::new("cmd");
+    std::os::windows::process::CommandExt::raw_arg(shell.arg("/C"), line);
+    shell
+}

@@ -113,16 +113,13 @@ fn portable(path: &Path) -> Option<String> {
 }
 
 fn executables(folder: &Path) -> impl Iterator<Item = String> {
-    #[cfg(unix)]
-    let is_executable = |it: std::fs::Metadata| {
-        it.is_file() && std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0
-    };
-    #[cfg(not(unix))]
-    let is_executable = |_| false;
     let files = WalkDir::new(folder)
         .follow_links(true)
         .into_iter()
         .flatten();
-    let files = files.filter(move |file| file.metadata().is_ok_and(is_executable));
+    let files = files.filter(|file| {
+        file.metadata()
+            .is_ok_and(|it| crate::os::is_executable(&it))
+    });
     files.filter_map(move |file| portable(file.path().strip_prefix(folder).ok()?))
 }

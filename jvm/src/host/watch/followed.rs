@@ -68,19 +68,15 @@ pub(super) struct Stamp {
     size: u64,
     modified: Option<SystemTime>,
     /// Copying can keep the size and time of modification, but not these.
-    #[cfg(unix)]
-    inode_and_change: (u64, i64, i64),
+    inode_and_change: Option<(u64, i64, i64)>,
 }
 
 impl Stamp {
     pub fn of(path: &Path) -> Self {
-        #[cfg(unix)]
-        use std::os::unix::fs::MetadataExt;
         fs::metadata(path).map_or(Self::default(), |file| Self {
             size: file.len(),
             modified: file.modified().ok(),
-            #[cfg(unix)]
-            inode_and_change: (file.ino(), file.ctime(), file.ctime_nsec()),
+            inode_and_change: crate::os::inode_and_change(&file),
         })
     }
 }

@@ -88,14 +88,9 @@ fn domain_of<'local>(
     source: JObject<'local>,
 ) -> Outcome<JObject<'local>> {
     let signature = jni_sig!((java.security.CodeSource) -> java.security.ProtectionDomain);
-    Ok(env
-        .call_method(
-            &loader,
-            jni_str!("getProtectionDomain"),
-            signature,
-            &[(&source).into()],
-        )?
-        .l()?)
+    let name = jni_str!("getProtectionDomain");
+    let domain = env.call_method(&loader, name, signature, &[(&source).into()])?;
+    Ok(domain.l()?)
 }
 
 fn usual_permissions<'local>(
@@ -105,14 +100,9 @@ fn usual_permissions<'local>(
     source: JObject<'local>,
 ) -> Outcome<JObject<'local>> {
     let signature = jni_sig!((java.security.CodeSource) -> java.security.PermissionCollection);
-    Ok(env
-        .call_method(
-            &loader,
-            jni_str!("getPermissions"),
-            signature,
-            &[(&source).into()],
-        )?
-        .l()?)
+    let name = jni_str!("getPermissions");
+    let permissions = env.call_method(&loader, name, signature, &[(&source).into()])?;
+    Ok(permissions.l()?)
 }
 
 fn correct(

@@ -1,9 +1,9 @@
 //! One file of the overlay, whose content exists only while somebody uses it.
-#![expect(unsafe_code, reason = "makes and seals a memfd")]
+#![expect(unsafe_code, reason = "seals a memfd")]
 
 use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, Write};
-use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -204,15 +204,8 @@ pub(in crate::launcher) fn sealed_file(
     Ok(format!("/proc/self/fd/{}", file.into_raw_fd()))
 }
 
-/// An empty file in memory, which child processes do not inherit.
 pub(super) fn create() -> io::Result<File> {
-    let flags = libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING;
-    // SAFETY: the name is a C string. Old C libraries have no wrapper for this call.
-    match unsafe { libc::syscall(libc::SYS_memfd_create, c"classvault".as_ptr(), flags) } {
-        -1 => Err(io::Error::last_os_error()),
-        // SAFETY: the descriptor is new, so nothing else owns it.
-        descriptor => Ok(unsafe { File::from_raw_fd(descriptor as i32) }),
-    }
+    crate::os::create_memory_file(c"classvault")
 }
 
 /// Nobody can change the file afterwards.
