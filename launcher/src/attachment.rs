@@ -8,9 +8,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use aes_gcm::aead::Aead;
-use aes_gcm::{Aes256Gcm, KeyInit};
 use classvault::{Bytes, Error, ErrorKind, Result, Url, async_trait};
+use classvault_cipher::{ZERO_NONCE, open, seal};
 use classvault_providers::atomic::{Access, AtomicFile};
 use classvault_providers::transport::{LocalFile, ReadAt, check_range};
 use classvault_providers::vault::{BlockStore, Release};
@@ -22,8 +21,6 @@ use crate::{Settings, program_file};
 const MAGIC: &[u8; 8] = b"\x89CVRUN1\n";
 /// The key, the sizes of the vault and the settings, and [`MAGIC`].
 const TRAILER_BYTES: u64 = 32 + 8 + 8 + 8;
-/// Each key seals one message.
-const NONCE: [u8; 12] = [0; 12];
 
 /// What a launcher is made of.
 pub struct Blueprint<'a> {
@@ -54,9 +51,7 @@ impl Blueprint<'_> {
         let mut key = [0; 32];
         getrandom::fill(&mut key).map_err(|error| failed(std::io::Error::other(error)))?;
         let plain = serde_json::to_vec(self.settings).map_err(|error| failed(error.into()))?;
-        let settings = Aes256Gcm::new(&key.into())
-            .encrypt(&NONCE.into(), &Zeroizing::new(plain)[..])
-            .expect("AES-GCM takes up to 64 GiB");
+        let settings = seal(&key, ZERO_NONCE, plain);
         let vault_size = self
             .vault
             .map_or(0, |(it, _)| it.signed_header().vault_size());
@@ -118,8 +113,8 @@ impl LauncherFile {
         };
         let sealed = before(end - TRAILER_BYTES, settings_size)?;
         let range = before(sealed.start, vault_size)?;
-        let plain = Aes256Gcm::new(key.into()).decrypt(&NONCE.into(), &read(sealed)?[..]);
-        let plain = Zeroizing::new(plain.map_err(|_| damaged())?);
+        let plain = open(key, ZERO_NONCE, read(sealed)?.into());
+        let plain = Zeroizing::new(plain.ok_or_else(damaged)?);
         Ok(Some(Self {
             settings: serde_json::from_slice(&plain).map_err(|_| damaged())?,
             vault: (!range.is_empty()).then(|| Arc::new(EmbeddedVault { file, range }) as _),

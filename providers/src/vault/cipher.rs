@@ -1,15 +1,13 @@
 //! The keys of a vault, one type for each purpose, and what they seal.
 
-use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit, Nonce};
 use classvault::Result;
+pub(super) use classvault_cipher::TAG_BYTES;
+use classvault_cipher::{ZERO_NONCE, open, seal};
 use hkdf::Hkdf;
-use hmac::{Hmac, Mac};
+use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
 use crate::keys::{PackingSecret, Secret, fill_random};
-
-/// What AES-GCM adds to a plaintext.
-pub(super) const TAG_BYTES: usize = 16;
 
 /// HKDF-SHA256 with no salt, whose info is the concatenation of `info`.
 pub(super) fn derive(secret: &[u8], info: &[&[u8]]) -> Secret {
@@ -28,22 +26,12 @@ fn expand(extracted: &Hkdf<Sha256>, info: &[&[u8]]) -> Secret {
 pub(super) struct SealingKey(pub(super) Secret);
 
 impl SealingKey {
-    pub(super) fn seal(&self, mut bytes: Vec<u8>) -> Vec<u8> {
-        self.cipher()
-            .encrypt_in_place(&Nonce::default(), &[], &mut bytes)
-            .expect("every block is far below GCM's limit of 64 GiB");
-        bytes
+    pub(super) fn seal(&self, bytes: Vec<u8>) -> Vec<u8> {
+        seal(&self.0, ZERO_NONCE, bytes)
     }
 
-    pub(super) fn open(&self, mut bytes: Vec<u8>) -> Option<Vec<u8>> {
-        let opened = self
-            .cipher()
-            .decrypt_in_place(&Nonce::default(), &[], &mut bytes);
-        opened.ok().map(|()| bytes)
-    }
-
-    fn cipher(&self) -> Aes256Gcm {
-        Aes256Gcm::new((&*self.0).into())
+    pub(super) fn open(&self, bytes: Vec<u8>) -> Option<Vec<u8>> {
+        open(&self.0, ZERO_NONCE, bytes)
     }
 }
 

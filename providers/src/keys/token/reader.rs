@@ -1,7 +1,5 @@
 use std::sync::OnceLock;
 
-use aes_gcm::aead::Aead;
-use aes_gcm::{Aes256Gcm, KeyInit};
 use classvault::{Result, async_trait};
 use cryptoki::mechanism::Mechanism;
 use cryptoki::mechanism::elliptic_curve::{EcKdf, Ecdh1DeriveParams};
@@ -121,8 +119,8 @@ fn open(shared: &[u8], own_point: &[u8], slot: &KeySlot, info: &[u8]) -> Option<
     let (_, secret) = extract(SUITE, &*kem_secret, b"secret", b"");
     let key = expand::<32>(&secret, SUITE, b"key", &context)?;
     let nonce = expand::<12>(&secret, SUITE, b"base_nonce", &context)?;
-    let plain = Aes256Gcm::new((&*key).into()).decrypt((&*nonce).into(), &slot.wrapped[..]);
-    IndexKey::from_bytes(&Zeroizing::new(plain.ok()?))
+    let plain = classvault_cipher::open(&key, &nonce, slot.wrapped.to_vec());
+    IndexKey::from_bytes(&Zeroizing::new(plain?))
 }
 
 fn expand<const N: usize>(
