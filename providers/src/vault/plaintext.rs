@@ -94,6 +94,21 @@ impl Plaintext {
         }
     }
 
+    /// In order.
+    pub(super) fn chunks_with_classes(&self) -> Vec<usize> {
+        let mut chunks = Vec::new();
+        for member in &self.listing.members {
+            for entry in &member.entries {
+                if Purpose::of(member.path(entry)) == Purpose::Class {
+                    chunks.extend(self.chunks_of(entry.range()));
+                }
+            }
+        }
+        chunks.sort_unstable();
+        chunks.dedup();
+        chunks
+    }
+
     pub(super) async fn chunk(&self, chunk: usize, purpose: Purpose) -> Result<Bytes> {
         self.cache.get_or(chunk, purpose, self.decode(chunk)).await
     }

@@ -240,25 +240,22 @@ impl Vault {
     }
 
     /// Decodes the first chunks before they are asked for: the start-up ones, or in a vault that
-    /// has none, the first 32 MiB. It downloads nothing itself. Run it on a spare thread.
+    /// has none, the first 32 MiB that hold classes. It downloads nothing itself. Run it on a spare thread.
     pub async fn decode_ahead(&self) {
-        let Plaintext {
-            store,
-            chunks,
-            listing,
-            ..
-        } = &*self.content;
-        let ends = &listing.chunk_ends;
-        let wanted = match self.startup_size() {
-            0 => UNPROFILED_AHEAD_BYTES,
-            size => size,
+        let content = &*self.content;
+        let (wanted, mut room) = match self.release.header().startup_chunks {
+            0 => (content.chunks_with_classes(), UNPROFILED_AHEAD_BYTES),
+            count => ((0..count).collect(), CLASS_BYTES as u64),
         };
-        let count = ends.partition_point(|end| *end <= wanted.min(CLASS_BYTES as u64));
-        for (chunk, block) in chunks[..count].iter().enumerate() {
+        for chunk in wanted {
+            let held = content.listing.chunk_range(chunk);
+            let Some(left) = room.checked_sub(held.end - held.start) else {
+                return;
+            };
+            room = left;
+            let is_at_hand = content.store.is_at_hand(&content.chunks[chunk]).await;
             // Whoever needs the chunk meets the same error, and can report it.
-            if store.is_at_hand(block).await
-                && self.content.chunk(chunk, Purpose::Class).await.is_err()
-            {
+            if is_at_hand && content.chunk(chunk, Purpose::Class).await.is_err() {
                 return;
             }
         }
