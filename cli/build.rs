@@ -3,26 +3,10 @@
 
 const SYMBOL: &str = "Agent_OnLoad_classvault";
 
-/// Each of the launcher's hooks, with the names that the C library has for that function.
-/// `jvm/native/src/preloaded.rs` exports the same from the library.
-const HOOKS: [(&str, &str); 16] = [
-    ("access", "access"),
-    ("closedir", "closedir"),
-    ("fdopendir", "fdopendir"),
-    ("fopen", "fopen fopen64"),
-    ("lstat", "lstat lstat64"),
-    ("lxstat", "__lxstat __lxstat64"),
-    ("mkdir", "mkdir"),
-    ("open", "open open64 __open_2 __open64_2"),
-    ("opendir", "opendir"),
-    ("readdir", "readdir readdir64"),
-    ("readdir_r", "readdir_r readdir64_r"),
-    ("realpath", "realpath __realpath_chk"),
-    ("rename", "rename"),
-    ("stat", "stat stat64"),
-    ("statx", "statx"),
-    ("xstat", "__xstat __xstat64"),
-];
+/// What `classvault_jvm::export_file_hooks` defines.
+const FILE_HOOKS: &str = "__lxstat __lxstat64 __open64_2 __open_2 __realpath_chk __xstat __xstat64 \
+    access closedir fdopendir fopen fopen64 lstat lstat64 mkdir open open64 opendir readdir readdir64 \
+    readdir64_r readdir_r realpath rename stat stat64 statx";
 
 /// MinGW's linker takes exports only from a file.
 fn on_windows() -> String {
@@ -46,12 +30,8 @@ fn main() {
     let target =
         ["OS", "ENV", "POINTER_WIDTH"].map(|it| std::env::var(format!("CARGO_CFG_TARGET_{it}")));
     if target.map(Result::unwrap_or_default) == ["linux", "gnu", "64"] {
-        for (hook, names) in HOOKS {
-            for name in names.split(' ') {
-                println!(
-                    "cargo::rustc-link-arg-bins=-Wl,--defsym={name}=classvault_{hook},--export-dynamic-symbol={name}"
-                );
-            }
+        for name in FILE_HOOKS.split(' ') {
+            println!("cargo::rustc-link-arg-bins=-Wl,--export-dynamic-symbol={name}");
         }
     }
 }

@@ -8,6 +8,8 @@ use std::process::ExitCode;
 
 use classvault_launcher::{exit_code, prepare_process, restart, secrets};
 
+classvault_jvm::export_file_hooks!();
+
 fn main() -> ExitCode {
     prepare_process();
     commands::Cli::from_arguments()

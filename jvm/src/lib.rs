@@ -16,5 +16,5 @@ pub use host::{
     State, Subject,
 };
 pub use java_api::bind_jar;
-pub use launcher::{Launcher, Restart, split_options};
+pub use launcher::{Launcher, Restart, file_hooks, split_options};
 pub use vm::start_jvm;

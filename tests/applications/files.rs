@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use classvault_test_support::{Jdk, Run, Sandbox, empty_class, project, zip};
+use classvault_test_support::{Jdk, Run, Sandbox, empty_class, executable, project, zip};
 
 use crate::support::{assert_nothing_written, compile, jar, java, run, same, ship, watched};
 
@@ -47,6 +47,22 @@ fn members_are_files_on_each_jdk_with_nothing_on_disk() {
             "{output}"
         );
         assert_nothing_written(&sandbox);
+    }
+}
+
+/// Each JDK calls only some of them, and which ones a linker loses depends on the linker.
+#[test]
+fn both_executables_export_every_hook() {
+    let table = fs::read_to_string(project("jvm/src/launcher/overlay/exports.rs")).unwrap();
+    let names = Vec::from_iter(table.split('"').skip(1).step_by(2).filter(|it| *it != "C"));
+    assert!(names.contains(&"stat64"));
+    for program in ["classvault", "classvault-launcher"] {
+        let mut nm = Sandbox::default().command("nm");
+        nm.current_dir(executable().parent().unwrap());
+        let symbols = nm.args(["--dynamic", program]).succeeds();
+        for name in &names {
+            assert!(symbols.contains(&format!(" T {name}\n")), "{name}");
+        }
     }
 }
 

@@ -30,6 +30,8 @@ use classvault_providers::profile::Recorder;
 use pollster::block_on;
 
 pub use argfiles::of_variable as split_options;
+#[doc(hidden)]
+pub use overlay::exports as file_hooks;
 
 use application::Application;
 use boot::HeaderWatch;

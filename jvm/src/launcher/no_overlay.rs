@@ -44,3 +44,12 @@ pub(super) fn is_available() -> bool {
 pub(super) fn pass_files_to_children(_: &mut Env<'_>, _: &JObject<'_>) -> jni::errors::Result<()> {
     Ok(())
 }
+
+#[doc(hidden)]
+pub mod exports {
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! export_file_hooks {
+        () => {};
+    }
+}

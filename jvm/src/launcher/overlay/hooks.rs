@@ -1,5 +1,5 @@
-//! What the process calls in place of the C library's functions on paths. `cli/build.rs` gives each
-//! the names under which JDKs ask for it. The contract of each is that of its manual page.
+//! What the process calls in place of the C library's functions on paths. `exports` gives
+//! each the names under which JDKs ask for it. The contract of each is that of its manual page.
 #![expect(unsafe_code, reason = "stands in for functions of the C library")]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
@@ -20,7 +20,7 @@ use super::tree::{self, Node};
 pub(in crate::launcher) fn is_available() -> bool {
     // SAFETY: the name is a C string, and the symbol is only looked up.
     let exported = unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"open64".as_ptr()) };
-    object_of(exported) == object_of(classvault_open as _)
+    object_of(exported) == object_of(open as _)
         && memory_file::create().is_ok_and(|it| std::fs::File::open(path_of(&it)).is_ok())
 }
 
@@ -67,8 +67,7 @@ fn open_in_memory(file: &MemoryFile, flags: c_int) -> c_int {
     unsafe { libc::openat(AT_FDCWD, path.as_ptr(), flags) }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_open(path: *const c_char, flags: c_int, mode: mode_t) -> c_int {
+pub unsafe fn open(path: *const c_char, flags: c_int, mode: mode_t) -> c_int {
     // SAFETY: the caller passes a path. The mode is read only where the flags say that there is one.
     let (name, on_disk) = unsafe { (bytes(path), || libc::openat(AT_FDCWD, path, flags, mode)) };
     let writes = flags & libc::O_ACCMODE != libc::O_RDONLY;
@@ -86,15 +85,14 @@ unsafe extern "C" fn classvault_open(path: *const c_char, flags: c_int, mode: mo
         }
         Some((_, Node::File(_))) => fail(EACCES),
         Some((path, Node::Folder(folder))) if !writes => {
-            listing::open(path, folder, flags, on_disk)
+            listing::open_folder(path, folder, flags, on_disk)
         }
         _ if flags & O_CREAT != 0 => creating(name, on_disk),
         _ => on_disk(),
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_fopen(path: *const c_char, mode: *const c_char) -> *mut FILE {
+pub unsafe fn fopen(path: *const c_char, mode: *const c_char) -> *mut FILE {
     // SAFETY: the caller passes two C strings.
     unsafe {
         let reads = bytes(mode).starts_with(b"r") && !bytes(mode).contains(&b'+');
@@ -113,14 +111,12 @@ unsafe extern "C" fn classvault_fopen(path: *const c_char, mode: *const c_char) 
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_mkdir(path: *const c_char, mode: mode_t) -> c_int {
+pub unsafe fn mkdir(path: *const c_char, mode: mode_t) -> c_int {
     // SAFETY: the caller passes a path.
     unsafe { creating(bytes(path), || libc::mkdirat(AT_FDCWD, path, mode)) }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_rename(from: *const c_char, to: *const c_char) -> c_int {
+pub unsafe fn rename(from: *const c_char, to: *const c_char) -> c_int {
     // SAFETY: the caller passes two paths.
     unsafe { creating(bytes(to), || libc::renameat(AT_FDCWD, from, AT_FDCWD, to)) }
 }
@@ -175,37 +171,28 @@ unsafe fn stat_at(folder: c_int, path: *const c_char, status: *mut stat64, flags
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_stat(path: *const c_char, status: *mut stat64) -> c_int {
+pub unsafe fn stat(path: *const c_char, status: *mut stat64) -> c_int {
     // SAFETY: the contract is the same.
     unsafe { stat_at(AT_FDCWD, path, status, 0) }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_lstat(path: *const c_char, status: *mut stat64) -> c_int {
+pub unsafe fn lstat(path: *const c_char, status: *mut stat64) -> c_int {
     // SAFETY: the contract is the same.
     unsafe { stat_at(AT_FDCWD, path, status, libc::AT_SYMLINK_NOFOLLOW) }
 }
 
 /// What `stat` compiles to with glibc before 2.33. A 64-bit system has one version of the structure.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_xstat(_: c_int, path: *const c_char, status: *mut stat64) -> c_int {
+pub unsafe fn xstat(_: c_int, path: *const c_char, status: *mut stat64) -> c_int {
     // SAFETY: the contract is the same.
-    unsafe { classvault_stat(path, status) }
+    unsafe { stat(path, status) }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_lxstat(
-    _: c_int,
-    path: *const c_char,
-    status: *mut stat64,
-) -> c_int {
+pub unsafe fn lxstat(_: c_int, path: *const c_char, status: *mut stat64) -> c_int {
     // SAFETY: the contract is the same.
-    unsafe { classvault_lstat(path, status) }
+    unsafe { lstat(path, status) }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_statx(
+pub unsafe fn statx(
     folder: c_int,
     path: *const c_char,
     flags: c_int,
@@ -236,8 +223,7 @@ unsafe extern "C" fn classvault_statx(
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_access(path: *const c_char, wanted: c_int) -> c_int {
+pub unsafe fn access(path: *const c_char, wanted: c_int) -> c_int {
     // SAFETY: the caller passes a path.
     match only_in_memory(unsafe { bytes(path) }) {
         Some((_, Node::File(file))) if wanted & libc::W_OK != 0 && !file.yields_to_disk => {
@@ -254,8 +240,7 @@ unsafe extern "C" fn classvault_access(path: *const c_char, wanted: c_int) -> c_
 
 /// The dynamic linker opens files by itself. Java gives it a library's real path, which therefore
 /// is that of the file in memory.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_realpath(path: *const c_char, buffer: *mut c_char) -> *mut c_char {
+pub unsafe fn realpath(path: *const c_char, buffer: *mut c_char) -> *mut c_char {
     // SAFETY: the caller passes a path, and null or a buffer of `PATH_MAX` bytes. `found` is null or
     // a C string from `malloc`.
     unsafe {

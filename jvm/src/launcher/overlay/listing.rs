@@ -36,7 +36,7 @@ struct Listing {
     current: Box<dirent64>,
 }
 
-pub(super) fn open(
+pub(super) fn open_folder(
     path: &'static Path,
     folder: &'static Folder,
     flags: c_int,
@@ -68,8 +68,7 @@ fn start(stream: *mut DIR, path: &Path, folder: &'static Folder) -> *mut DIR {
     stream
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_opendir(path: *const c_char) -> *mut DIR {
+pub unsafe fn opendir(path: *const c_char) -> *mut DIR {
     // SAFETY: the caller passes a path, and the other one is a C string too.
     unsafe {
         let open = |path| real::opendir().map_or(ptr::null_mut(), |open| open(path));
@@ -91,8 +90,7 @@ unsafe extern "C" fn classvault_opendir(path: *const c_char) -> *mut DIR {
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_fdopendir(descriptor: c_int) -> *mut DIR {
+pub unsafe fn fdopendir(descriptor: c_int) -> *mut DIR {
     // SAFETY: the contract is the same.
     let stream = real::fdopendir().map_or(ptr::null_mut(), |open| unsafe { open(descriptor) });
     match JUST_OPENED.take() {
@@ -109,8 +107,7 @@ fn is_still(descriptor: c_int, path: &Path) -> bool {
     target.is_ok_and(|it| it == path || it.starts_with("/proc") && it.ends_with("task"))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_readdir(stream: *mut DIR) -> *mut dirent64 {
+pub unsafe fn readdir(stream: *mut DIR) -> *mut dirent64 {
     // SAFETY: the contract is the same.
     let from_disk = || real::readdir64().map_or(ptr::null_mut(), |read| unsafe { read(stream) });
     if OPEN_COUNT.load(Ordering::Acquire) == 0 {
@@ -154,8 +151,7 @@ impl Listing {
 }
 
 /// JDK 8 lists folders with this.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_readdir_r(
+pub unsafe fn readdir_r(
     stream: *mut DIR,
     entry: *mut dirent64,
     result: *mut *mut dirent64,
@@ -164,7 +160,7 @@ unsafe extern "C" fn classvault_readdir_r(
     // SAFETY: the caller passes an open stream and room for both answers. An entry is only as long
     // as its name needs.
     unsafe {
-        let next = classvault_readdir(stream);
+        let next = readdir(stream);
         if next.is_null() {
             result.write(next);
             return errno();
@@ -177,8 +173,7 @@ unsafe extern "C" fn classvault_readdir_r(
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn classvault_closedir(stream: *mut DIR) -> c_int {
+pub unsafe fn closedir(stream: *mut DIR) -> c_int {
     if OPEN_COUNT.load(Ordering::Acquire) > 0 && OPEN.lock().remove(&stream.addr()).is_some() {
         OPEN_COUNT.fetch_sub(1, Ordering::Release);
     }

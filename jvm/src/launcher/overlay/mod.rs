@@ -5,7 +5,11 @@
 //! sealed `memfd`, filled when it is opened. Nothing is written, so nothing outlives the process.
 
 mod children;
+#[doc(hidden)]
+pub mod exports;
+#[doc(hidden)]
 mod hooks;
+#[doc(hidden)]
 mod listing;
 mod memory_file;
 mod real;
