@@ -40,6 +40,20 @@ fn every_loader_sees_the_application_and_nothing_shadows_it() {
 }
 
 #[test]
+fn a_splash_screen_is_not_left_out_silently() {
+    let sandbox = Sandbox::default();
+    compile(&sandbox, "duties", 8, &[]);
+    ship(
+        &sandbox,
+        "duties",
+        &format!("{MANIFEST}\nSplashScreen-Image: a.png"),
+    );
+    let outcome = run(&sandbox, "", "duties.vault -- loaders").outcome();
+    let notice = "classvault: a.png: only the java command shows a splash screen\n";
+    assert_eq!((outcome.code, &*outcome.stderr), (Some(0), notice));
+}
+
+#[test]
 fn options_come_from_the_environment_and_from_files() {
     let mut sandbox = shipped();
     let file = "# Opens one\r\n--add-opens java.base/java.util=ALL-UNNAMED\r\n\

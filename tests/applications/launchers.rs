@@ -121,6 +121,26 @@ fn a_launcher_with_a_key_takes_only_tuning() {
     );
 }
 
+#[test]
+fn a_launcher_with_a_key_leaves_no_heap_dump() {
+    let sandbox = reporter();
+    let dump = "-XX:+HeapDumpOnOutOfMemoryError";
+    publish(&sandbox, &format!("--jvm-option {dump}"));
+    sandbox.write("bin/shop.vmoptions", format!("-Xmx16m\n{dump}"));
+    let dumps = |flags: &str| {
+        make(&sandbox, &format!("site/app.vault --embed {flags}"));
+        let outcome = shop(&sandbox, "exhaust")
+            .env("_JAVA_OPTIONS", dump)
+            .outcome();
+        assert!(outcome.stderr.contains("OutOfMemoryError"), "{outcome:?}");
+        let files = fs::read_dir(sandbox.path("")).unwrap();
+        let mut paths = files.map(|file| file.unwrap().path());
+        paths.any(|path| path.extension().is_some_and(|it| it == "hprof"))
+    };
+    assert!(!dumps(""));
+    assert!(dumps("--allow-agents"));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_launcher_with_a_key_can_leave_no_core_dump() {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use classvault::link::LinkageError;
 use classvault::security::{Certificate, Signer};
@@ -21,6 +22,9 @@ fn may_differ() -> Vec<String> {
     lines(&project("tests/conformance/may-differ"))
 }
 
+/// `run` uses the loader of `java -cp`, which differs from `URLClassLoader` in these.
+const AS_UNDER_JAVA: [&str; 2] = ["name-jdk-package-java-lang", "name-jdk-package-javax"];
+
 /// Runs the cases that match `pattern` through `classvault run`, on each JDK.
 fn check_in_the_jvm(pattern: &str) {
     for jdk in Jdk::standard_and_newest() {
@@ -31,8 +35,7 @@ fn check_in_the_jvm(pattern: &str) {
         for name in may_differ() {
             check.args(["--skip", &name]);
         }
-        // `run` uses the loader of `java -cp`, which differs from `URLClassLoader` in these.
-        for name in ["name-jdk-package-java-lang", "name-jdk-package-javax"] {
+        for name in AS_UNDER_JAVA {
             check.args(["--skip", name]);
         }
         check.arg(cases).arg("--").arg(executable());
@@ -50,6 +53,25 @@ fn signatures_in_the_jvm() {
 #[test]
 fn names_in_the_jvm() {
     check_in_the_jvm("name-*");
+}
+
+#[test]
+fn the_jdks_packages_are_treated_as_under_java() {
+    let sandbox = Sandbox::default();
+    for name in AS_UNDER_JAVA {
+        let case = cases(&sandbox.jdk).join(name);
+        let mut elements = lines(&case.join("classpath"));
+        elements.insert(0, "../probe.jar".into());
+        let probe = |mut command: Command, main: &str| {
+            command.arg(class_path(&elements)).args(main.split(' '));
+            command.args(["--own-loader", "steps"]);
+            command.current_dir(&case).succeeds()
+        };
+        let expected = probe(sandbox.tool("java", "-cp"), "probe.Probe");
+        assert!(expected.contains(" -> error "), "{expected}");
+        let run = sandbox.classvault("run --class-path");
+        assert_eq!(probe(run, "--main probe.Probe --"), expected);
+    }
 }
 
 #[test]

@@ -6,6 +6,8 @@ public final class Report {
         for (String name : arguments) {
             if (name.equals("wait")) {
                 System.in.read();
+            } else if (name.equals("exhaust")) {
+                System.out.println(new long[1 << 28].length);
             } else if (name.equals("spawn")) {
                 String java = System.getProperty("java.home") + "/bin/java";
                 System.out.println(new ProcessBuilder(java, "-version").start().waitFor());
