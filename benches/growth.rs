@@ -8,7 +8,7 @@ use classvault_test_support::{Run, Sandbox, empty_class, zip};
 
 use crate::Report;
 use crate::inputs::{GROOVY, H2};
-use crate::race::timed;
+use crate::race::{peak_megabytes, timed};
 
 pub fn all(sandbox: &mut Sandbox, _: Report<'_>) {
     println!(
@@ -109,18 +109,8 @@ fn measure(sandbox: &Sandbox, title: &str, input: &str, resource: &str) {
         sandbox.open("run", "large.vault -J -Xmx64m -- read one.names"),
     ]
     .map(|command| {
-        let mut watched = sandbox.command("/usr/bin/time");
-        watched
-            .args(["-f", "%M", "-o", "peak"])
-            .arg(command.get_program())
-            .args(command.get_args());
-        let seconds = timed(|| watched.succeeds()).0.as_secs_f64();
-        let kibibytes: u64 = String::from_utf8(sandbox.read("peak"))
-            .unwrap()
-            .trim()
-            .parse()
-            .unwrap();
-        format!("{seconds:.2} s, {} MB", kibibytes * 1024 / 1_000_000)
+        let (time, megabytes) = timed(|| peak_megabytes(sandbox, &command));
+        format!("{:.2} s, {megabytes} MB", time.as_secs_f64())
     });
     println!("| {title} | {} |", cells.join(" | "));
 }

@@ -1,6 +1,7 @@
 //! Times classvault beside its peers. Arguments choose groups by name; with none, all run.
 //! A run that has `start` and `classes` also draws the chart.
 
+mod corners;
 mod growth;
 mod inputs;
 mod linking;
@@ -10,6 +11,7 @@ mod plugins;
 mod race;
 mod report;
 mod rust_api;
+mod shipping;
 mod spring_boot;
 mod starting;
 mod tools;
@@ -29,9 +31,11 @@ const GROUPS: &[(&str, Group)] = &[
     ("unseen", starting::unseen),
     ("classes", loading::classes),
     ("resources", loading::resources),
+    ("corners", corners::all),
     ("rust", rust_api::against_ristretto),
     ("tools", tools::all),
     ("network", network::all),
+    ("shipping", shipping::all),
     ("plugins", plugins::all),
     ("check", linking::all),
     ("boot", spring_boot::all),

@@ -1,6 +1,5 @@
 //! Starting programs from a server, over a simulated link.
 
-use std::fs;
 use std::time::Duration;
 
 use classvault::Url;
@@ -9,7 +8,7 @@ use classvault_test_support::{Link, LinkShape, Run, Sandbox};
 use crate::Report;
 use crate::inputs::{GROOVY, H2, Program};
 use crate::race::Target::{MillisecondsSlower, Reference, TimesAsFast};
-use crate::race::{Runner, process, race, tool};
+use crate::race::{Runner, in_turn, process, race, then_removing, tool};
 
 const ROUND_TRIP: Duration = Duration::from_millis(40);
 const MEGABITS: u64 = 50;
@@ -48,14 +47,10 @@ fn start(sandbox: &Sandbox, program: &Program, server: &str, report: Report<'_>)
 
     let cold = |vault: &str, fetch: &str| -> Runner<'_> {
         let folders = "--cache-dir cold/cache --state-dir cold/state";
-        let mut started = process(run(format!(
+        let started = run(format!(
             "{server}/{stem}{vault}.vault --fetch {fetch} {folders}"
-        )));
-        Box::new(move || {
-            let result = started();
-            fs::remove_dir_all(sandbox.path("cold")).unwrap();
-            result
-        })
+        ));
+        then_removing(process(started), sandbox.path("cold"))
     };
     let signed = format!("{server}/{stem}-signed.jar");
     let from_url = program.under_java(sandbox, &format!("-cp bench.jar bench.FromUrl {signed}"));
@@ -98,12 +93,6 @@ fn start(sandbox: &Sandbox, program: &Program, server: &str, report: Report<'_>)
 fn download_and_run<'a>(sandbox: &Sandbox, program: &Program, url: &str) -> Runner<'a> {
     let mut curl = sandbox.command("curl");
     curl.args(["--silent", "--fail", "--output", "downloaded.jar", url]);
-    let (mut download, mut run) = (
-        tool(curl),
-        process(program.under_java(sandbox, "-cp downloaded.jar")),
-    );
-    Box::new(move || {
-        let ((downloading, _), (running, result)) = (download(), run());
-        (downloading + running, result)
-    })
+    let run = program.under_java(sandbox, "-cp downloaded.jar");
+    in_turn(tool(curl), process(run))
 }

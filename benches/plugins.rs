@@ -9,7 +9,7 @@ use classvault_test_support::{Run, Sandbox, class_path, executable, maven, proje
 use crate::Report;
 use crate::inputs::{GROOVY, JARSIGNER_KEY};
 use crate::race::Target::{Reference, TimesAsFast};
-use crate::race::{process, race};
+use crate::race::{process, race, tool};
 
 const GUAVA: &str = "com.google.guava:guava:33.4.0-jre";
 /// With no logger at all, PF4J would first print a warning about that.
@@ -69,6 +69,14 @@ pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
             &format!("bench.WithVaultLoader {task} rsa.crt"),
         )),
         vec![("`URLClassLoader`", TimesAsFast(2.0), process(url_loader))],
+    ));
+    let mut packer = java(&library, "bench.WithPacker groovy.jar by-java.vault");
+    packer.arg(&keys);
+    let command = sandbox.pack("groovy.jar -o by-command.vault");
+    report(race(
+        "Pack Groovy with `Packer`, in a new JVM",
+        tool(packer),
+        vec![("`classvault pack`", Reference, tool(command))],
     ));
 }
 

@@ -1,12 +1,13 @@
 //! Timing whole processes against each other.
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use classvault_test_support::Run;
+use classvault_test_support::{Run, Sandbox};
 
 /// Each race gets about this long, within the bounds on its rounds.
-const TIME_PER_RACE: Duration = Duration::from_secs(30);
+const TIME_PER_RACE: Duration = Duration::from_secs(15);
 const FEWEST_ROUNDS: usize = 9;
 const MOST_ROUNDS: usize = 61;
 
@@ -32,10 +33,37 @@ pub fn tool<'a>(mut command: Command) -> Runner<'a> {
     Box::new(move || (timed(|| command.succeeds()).0, String::new()))
 }
 
+/// Adds up the times, and gives the second one's result.
+pub fn in_turn<'a>(mut first: Runner<'a>, mut second: Runner<'a>) -> Runner<'a> {
+    Box::new(move || {
+        let ((before, _), (after, result)) = (first(), second());
+        (before + after, result)
+    })
+}
+
+/// Removes what each round leaves in a folder, so that the next one starts cold too.
+pub fn then_removing(mut runner: Runner<'_>, folder: PathBuf) -> Runner<'_> {
+    Box::new(move || {
+        let result = runner();
+        std::fs::remove_dir_all(&folder).unwrap();
+        result
+    })
+}
+
 pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
     let start = Instant::now();
     let result = work();
     (start.elapsed(), result)
+}
+
+/// Runs a command once, and gives the most memory that it had resident.
+pub fn peak_megabytes(sandbox: &Sandbox, command: &Command) -> u64 {
+    let mut watched = sandbox.command("/usr/bin/time");
+    watched.args(["-f", "%M", "-o", "peak"]);
+    watched.arg(command.get_program()).args(command.get_args());
+    watched.succeeds();
+    let kibibytes = String::from_utf8(sandbox.read("peak")).unwrap();
+    kibibytes.trim().parse::<u64>().unwrap() * 1024 / 1_000_000
 }
 
 /// What classvault must reach against a peer.
