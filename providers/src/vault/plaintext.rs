@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use classvault::limits::vault::MAX_INDEX_BYTES;
 use classvault::{Bytes, Result, Url};
+use parking_lot::Mutex;
 use zeroize::Zeroizing;
 use zstd::bulk::Decompressor;
 
@@ -114,13 +115,13 @@ impl Plaintext {
     }
 
     pub(super) async fn decode(&self, chunk: usize) -> Result<Bytes> {
-        let mut decoder = Decoder::default();
-        self.decode_with(chunk, &mut decoder).await?;
-        Ok(decoder.plain.into())
+        let mut plain = Vec::new();
+        self.decode_into(chunk, &mut plain).await?;
+        Ok(plain.into())
     }
 
-    /// Leaves the chunk in the decoder, which can serve for the next one too.
-    pub(super) async fn decode_with(&self, chunk: usize, decoder: &mut Decoder) -> Result<()> {
+    /// Leaves the chunk in `plain`, which can serve for the next one too.
+    pub(super) async fn decode_into(&self, chunk: usize, plain: &mut Vec<u8>) -> Result<()> {
         let block = &self.chunks[chunk];
         let compressed = unseal(
             &*self.store,
@@ -130,8 +131,7 @@ impl Plaintext {
         )
         .await?;
         let held = self.listing.chunk_range(chunk);
-        decoder
-            .decompress(&compressed, (held.end - held.start) as usize)
+        decompress_into(plain, &compressed, (held.end - held.start) as usize)
             .map_err(|malformed| malformed.in_vault(&self.location))
     }
 }
@@ -188,28 +188,25 @@ fn parse_listing(mut index: &[u8], tables: &[u8], header: &Header) -> Parsed<Lis
 }
 
 fn decompress(compressed: &[u8], size: usize) -> Parsed<Vec<u8>> {
-    let mut decoder = Decoder::default();
-    decoder.decompress(compressed, size)?;
-    Ok(decoder.plain)
+    let mut plain = Vec::new();
+    decompress_into(&mut plain, compressed, size).map(|()| plain)
 }
 
-/// The memory that decompression needs.
-#[derive(Default)]
-pub(super) struct Decoder {
-    /// The latest block.
-    pub plain: Vec<u8>,
-    context: Option<Decompressor<'static>>,
-}
-
-impl Decoder {
-    fn decompress(&mut self, compressed: &[u8], size: usize) -> Parsed<()> {
-        self.plain.clear();
-        self.plain.reserve_exact(size);
-        let context = self.context.get_or_insert_default();
-        let found = context.decompress_to_buffer(compressed, &mut self.plain);
-        wire::ensure(
-            found.is_ok_and(|found| found == size),
-            "a block does not decompress to its stated size",
-        )
+fn decompress_into(plain: &mut Vec<u8>, compressed: &[u8], size: usize) -> Parsed<()> {
+    // A new context asks the processor for its features, which is slow in a virtual machine.
+    static SPARE: Mutex<Vec<Decompressor<'static>>> = Mutex::new(Vec::new());
+    const MOST_SPARE: usize = 8;
+    let spare = SPARE.lock().pop();
+    let mut context = spare.unwrap_or_default();
+    plain.clear();
+    plain.reserve_exact(size);
+    let found = context.decompress_to_buffer(compressed, plain);
+    let mut spare = SPARE.lock();
+    if spare.len() < MOST_SPARE {
+        spare.push(context);
     }
+    wire::ensure(
+        found.is_ok_and(|found| found == size),
+        "a block does not decompress to its stated size",
+    )
 }

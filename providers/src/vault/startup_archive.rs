@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::plaintext::Decoder;
 use super::{Extension, Role, Vault, VaultMember};
 use crate::jdk::JavaHome;
 
@@ -223,13 +222,13 @@ impl StartupArchive<'_> {
         let next = || chunks.lock().next();
         // Each thread keeps one buffer, since new memory costs a page fault for every 4 KiB.
         let work = |_| {
-            let mut decoder = Decoder::default();
+            let mut plain = Vec::new();
             while let Some(chunk) = next() {
-                pollster::block_on(content.decode_with(chunk, &mut decoder))?;
+                pollster::block_on(content.decode_into(chunk, &mut plain))?;
                 let held = content.listing.chunk_range(chunk);
                 let (start, end) = (range.start.max(held.start), range.end.min(held.end));
                 let piece = (start - held.start) as usize..(end - held.start) as usize;
-                write(&decoder.plain[piece], start - range.start).map_err(|error| {
+                write(&plain[piece], start - range.start).map_err(|error| {
                     let origin = redacted(self.member.root.source.location());
                     Error::new(ErrorKind::Io, origin, "does not fit in memory", "free some")
                         .caused_by(error)
