@@ -167,6 +167,10 @@ fn a_training_run_that_fails_or_hangs_gives_no_vault() {
         ))
     };
     pack("-- fail").fails(2, "the training run: failed with exit status: 7");
+    fs::create_dir(sandbox.path("é")).unwrap();
+    let mut misplaced = pack("-- train");
+    misplaced.env("TMPDIR", sandbox.path("é"));
+    misplaced.fails(2, "set TMPDIR");
     pack("--train-timeout 1 -- hang").fails(2, "did not end within 1 s");
     assert!(!sandbox.path("fast.vault").exists());
 }
@@ -198,7 +202,8 @@ fn a_module_is_archived_and_keeps_its_place_and_signer() {
     let mut sandbox = Sandbox::default();
     compile(&sandbox, "modular", 11, &[]);
     jar(&sandbox, "modular", "");
-    let module = "--module-path modular.jar --module modular/modular.Main";
+    fs::rename(sandbox.path("modular.jar"), sandbox.path("módulo.jar")).unwrap();
+    let module = "--module-path módulo.jar --module modular/modular.Main";
     sandbox.pack(&format!("{module} -o slow.vault")).succeeds();
     for jdk in Jdk::all().into_iter().filter(|jdk| jdk.release >= 17) {
         sandbox.jdk = jdk;

@@ -140,7 +140,8 @@ impl<'a> HotSpot<'a> {
     }
 
     fn finish(&self, command: Command, what: &str) -> Result<Vec<Loaded>> {
-        let remedy = "check the training run's JVM options";
+        let remedy =
+            "check the training run's JVM options, and that TMPDIR has room and a plain name";
         let status = self.workspace.run(command, what, remedy)?;
         let read = |name| self.workspace.text(name).unwrap_or_default();
         if !status.success() {

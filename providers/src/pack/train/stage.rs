@@ -22,7 +22,9 @@ pub(super) fn write(members: &[VaultMember], role: Role, folder: &Path) -> Resul
         let name = placed
             .and_then(|it| it.to_str())
             .unwrap_or(&member.root.name);
-        let name = name.trim_end_matches(".jar").replace(['/', ':'], "_");
+        // The module's name stays the same, and the path needs no escapes and suits any locale.
+        let is_odd = |c: char| !c.is_ascii_alphanumeric() && !"+-.".contains(c);
+        let name = name.trim_end_matches(".jar").replace(is_odd, "_");
         let path = folder.join(format!("{position}/{name}.jar"));
         let size = write_jar(&*member.root.source, &path);
         Ok(TrainedJar {

@@ -33,6 +33,21 @@ impl Workspace {
         let failed = |error| Error::io(env::temp_dir(), error);
         let folder = folder.prefix("classvault-").tempdir().map_err(failed)?;
         let top = folder.path().canonicalize().map_err(failed)?;
+        // A client's JVM gets paths below it, in a list, and decodes them in its own locale.
+        if !top
+            .to_str()
+            .is_some_and(|it| it.is_ascii() && !it.contains(':'))
+        {
+            let cause = "has a colon, or a character that is not ASCII, in its path";
+            let remedy = "set TMPDIR to a folder with a plain name, for the training";
+            let folder = env::temp_dir();
+            return Err(Error::new(
+                ErrorKind::Usage,
+                folder.display(),
+                cause,
+                remedy,
+            ));
+        }
         let mut cleaner = Command::new("/bin/sh");
         cleaner.args(["-c", CLEANER]).arg(&top);
         cleaner.stdin(Stdio::piped());

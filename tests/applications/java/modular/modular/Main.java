@@ -14,7 +14,8 @@ public final class Main implements Runnable {
         ServiceLoader.load(Runnable.class).forEach(Runnable::run);
         if (arguments.length > 0) {
             Configuration modules = ModuleLayer.boot().configuration();
-            System.out.println(modules.findModule("modular").get().reference().location());
+            System.out.println(
+                    modules.findModule("modular").get().reference().location().get().getPath());
             System.out.println(System.getProperty("jdk.module.path"));
             System.out.println(Main.class.getProtectionDomain().getCodeSource().getLocation());
             System.out.println(Main.class.getSigners().length);
