@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 
 /// A large application reads its classes in no useful order while it starts.
 pub(super) const CLASS_BYTES: usize = 96 << 20;
-/// A server may read resources without end. Among many threads, the allocator can double this.
-pub(super) const RESOURCE_BYTES: usize = 24 << 20;
+/// A server may read resources without end. Among many threads, the allocator can triple this.
+const RESOURCE_BYTES: usize = 12 << 20;
 /// Up to this much of each purpose stays, however long it goes unused.
 const IDLE_BYTES: usize = 1 << 20;
 /// After this long with no read at all, a start is over.
@@ -202,6 +202,6 @@ mod tests {
             cache.keep(chunk, Purpose::of("a/b.txt"), megabyte.clone());
         }
         let kept = (0..=100).filter(|chunk| cache.get(*chunk).is_some());
-        assert!(kept.eq([0].into_iter().chain(77..=100)));
+        assert!(kept.eq([0].into_iter().chain(89..=100)));
     }
 }
