@@ -10,6 +10,9 @@ macro_rules! settings {
         }
 
         impl Setting {
+            /// Every one.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
             /// Its key in a configuration file, from which each front end makes its own name.
             pub fn key(self) -> &'static str {
                 match self {

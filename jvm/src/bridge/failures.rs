@@ -31,11 +31,24 @@ pub(crate) fn message_of(error: &Error) -> String {
     error.worded(|setting| match setting {
         // That is the publisher's setting, wherever the vault runs.
         Setting::NoCodeSigners => Some(format!("pack --{}", setting.key())),
-        _ => is_library.then(|| builder_method(setting)),
+        _ => builder_method(setting).filter(|_| is_library),
     })
 }
 
-fn builder_method(setting: Setting) -> String {
+/// Where one method takes several settings, the call names the one that is meant.
+fn builder_method(setting: Setting) -> Option<String> {
+    let name = camel_case(setting);
+    Some(match setting {
+        Setting::ClassPath | Setting::RecordProfile => return None,
+        Setting::Main => "mainClass(…)".into(),
+        Setting::SignKey | Setting::SignCert => format!("signWith({name})"),
+        Setting::SignCommand => format!("signWithCommand({name})"),
+        Setting::Keystore | Setting::Alias => format!("signWithKeystore({name})"),
+        _ => name + "(…)",
+    })
+}
+
+fn camel_case(setting: Setting) -> String {
     let mut parts = setting.key().split('-');
     let mut name = parts.next().unwrap_or_default().to_owned();
     for part in parts {
@@ -43,7 +56,7 @@ fn builder_method(setting: Setting) -> String {
         name.extend(letters.next().map(|first| first.to_ascii_uppercase()));
         name.extend(letters);
     }
-    name + "(…)"
+    name
 }
 
 /// The constant of Java's `PluginException.Reason`.
@@ -118,9 +131,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_setting_is_named_as_the_builders_method() {
-        let settings = [Setting::Trust, Setting::CacheDir, Setting::TlsRoots];
-        let names = ["trust(…)", "cacheDirectory(…)", "tlsRoots(…)"];
-        assert_eq!(settings.map(builder_method), names);
+    fn a_setting_is_named_as_a_method_that_a_builder_has() {
+        let builders = concat!(
+            include_str!("../../java/dev/classvault/LoaderSettings.java"),
+            include_str!("../../java/dev/classvault/Packer.java")
+        );
+        for call in Setting::ALL.iter().copied().filter_map(builder_method) {
+            let method = format!(" {}(", call.split('(').next().unwrap());
+            let declares = |line: &str| line.contains("public ") && line.contains(&method);
+            assert!(builders.lines().any(declares), "{call}");
+        }
     }
 }

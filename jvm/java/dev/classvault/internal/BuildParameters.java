@@ -78,7 +78,7 @@ public final class BuildParameters {
             String message =
                     e.getMessage()
                             .replaceAll("\\b(handover|jvmOption|key|reader|runtime)\\(…\\)", "$1s")
-                            .replace("main(…)", "mainClass")
+                            .replaceAll("\\bsignWith\\w*\\((\\w+)\\)", "$1")
                             .replace("(…)", "");
             throw new IOException(message, e);
         }
