@@ -38,12 +38,12 @@ pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
     let ours = |plugin: &str, certificate: PathBuf| {
         let mut java = java(&library, &format!("bench.WithClassvault {plugin}"));
         java.args([certificate, keys.join("reader.key")]);
-        process(java)
+        java
     };
     let theirs = |jar| process(java(&pf4j, &format!("bench.WithPf4j {jar}")));
     report(race(
         "A plugin with Guava in a vault, to its first call",
-        ours("counter.vault", keys.join("signer.crt")),
+        process(ours("counter.vault", keys.join("signer.crt"))),
         vec![
             (
                 "PF4J, signed JAR",
@@ -53,9 +53,16 @@ pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
             ("PF4J, plain JAR", Reference, theirs("counter.jar")),
         ],
     ));
+    let mut linked = ours("counter.vault", keys.join("signer.crt"));
+    linked.arg("link");
+    report(race(
+        "The same with `linkFirstLoads()`",
+        process(linked),
+        vec![("PF4J, signed JAR", Reference, theirs("counter-signed.jar"))],
+    ));
     report(race(
         "The same plugin as a signed JAR",
-        ours("counter-signed.jar", sandbox.path("rsa.crt")),
+        process(ours("counter-signed.jar", sandbox.path("rsa.crt"))),
         vec![("PF4J", TimesAsFast(2.0), theirs("counter-signed.jar"))],
     ));
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use classvault_test_support::{Run, Sandbox};
+use classvault_test_support::{Run, Sandbox, class_path};
 
 use crate::fixture::{Files, LIBRARY, example_key, serve, tampered};
 use crate::host::Host;
@@ -154,4 +154,29 @@ fn the_library_opens_more_jars_than_the_soft_limit_on_descriptors() {
         .open("inspect", "p.vault --passphrase-file secret")
         .succeeds();
     assert!(listing.contains("1199.jar"), "{listing}");
+}
+
+/// Setting them up takes a JVM longer than all the rest of a first load.
+#[test]
+fn a_first_load_needs_no_lambda() {
+    let sandbox = Sandbox::default();
+    sandbox.write("lib.vault", Files::default().lib("1").vault("lib", 1));
+    let source = "import java.nio.file.Paths; class First { public static void main(String[] keys) {
+        dev.classvault.PluginHost.builder().trust(Paths.get(keys[0])).key(Paths.get(keys[1])).build()
+            .load(Paths.get(\"lib.vault\")); } }";
+    sandbox.write("first/First.java", source);
+    let classes = sandbox.compile(
+        &sandbox.path("first"),
+        8,
+        std::slice::from_ref(&LIBRARY),
+        "classes",
+    );
+    let mut java = sandbox.tool("java", "-verbose:class -cp");
+    java.arg(class_path([&classes, &LIBRARY])).arg("First");
+    let loaded = java
+        .args(["signer.crt", "reader.key"].map(example_key))
+        .succeeds();
+    assert!(loaded.contains("PluginLoader"));
+    let is_ours = |line: &&str| line.contains(" dev.classvault.") && line.contains("$$Lambda");
+    assert_eq!(loaded.lines().find(is_ours), None);
 }

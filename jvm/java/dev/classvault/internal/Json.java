@@ -42,7 +42,9 @@ public final class Json {
      */
     @SuppressWarnings("unchecked")
     public Json add(String key, Object value) {
-        ((List<Object>) members.computeIfAbsent(key, absent -> new ArrayList<>())).add(value);
+        // The first lambda in a JVM costs as much as loading a plugin.
+        members.putIfAbsent(key, new ArrayList<>());
+        ((List<Object>) members.get(key)).add(value);
         return this;
     }
 
@@ -53,7 +55,8 @@ public final class Json {
      * @return the inner object
      */
     public Json object(String key) {
-        return (Json) members.computeIfAbsent(key, absent -> new Json());
+        members.putIfAbsent(key, new Json());
+        return (Json) members.get(key);
     }
 
     /** Gives the JSON text, in ASCII. */
