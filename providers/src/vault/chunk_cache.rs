@@ -10,8 +10,10 @@ use parking_lot::Mutex;
 
 /// A large application reads its classes in no useful order while it starts.
 pub(super) const CLASS_BYTES: usize = 96 << 20;
-/// A server may read resources without end. Among many threads, the allocator can triple this.
-const RESOURCE_BYTES: usize = 12 << 20;
+/// A server may read resources without end.
+pub(super) const RESOURCE_BYTES: usize = 24 << 20;
+/// This near to its room, a queue takes a chunk only in exchange for its oldest.
+const NEARLY_FULL_BYTES: usize = 2 << 20;
 /// Up to this much of each purpose stays, however long it goes unused.
 const IDLE_BYTES: usize = 1 << 20;
 /// After this long with no read at all, a start is over.
@@ -79,12 +81,13 @@ impl ChunkCache {
         }
     }
 
-    /// Gives the kept chunk, or else keeps and gives what `decode` yields. Failures are not kept.
-    pub(super) async fn get_or(
+    /// Gives the kept chunk, or else keeps and gives what `decode` puts into a buffer. Failures are
+    /// not kept.
+    pub(super) async fn get_or<F: Future<Output = Result<Bytes>>>(
         &self,
         chunk: usize,
         purpose: Purpose,
-        decode: impl Future<Output = Result<Bytes>>,
+        decode: impl FnOnce(Vec<u8>) -> F,
     ) -> Result<Bytes> {
         if let Some(bytes) = self.get(chunk) {
             return Ok(bytes);
@@ -93,7 +96,7 @@ impl ChunkCache {
         if let Some(bytes) = self.get(chunk) {
             return Ok(bytes);
         }
-        let bytes = decode.await?;
+        let bytes = decode(self.buffer_for(purpose).unwrap_or_default()).await?;
         self.keep(chunk, purpose, bytes.clone());
         Ok(bytes)
     }
@@ -105,6 +108,16 @@ impl ChunkCache {
         let (bytes, last_use) = kept.chunks[chunk].as_mut()?;
         *last_use = now;
         Some(bytes.clone())
+    }
+
+    /// The oldest chunk's memory. Were each thread to take its own, the allocator would hold a full
+    /// cache's worth for each.
+    fn buffer_for(&self, purpose: Purpose) -> Option<Vec<u8>> {
+        let kept = &mut *self.kept.lock();
+        let queue = &mut kept.queues[purpose as usize];
+        let is_nearly_full = queue.bytes > purpose.room() - NEARLY_FULL_BYTES;
+        let oldest = is_nearly_full.then(|| queue.pop(&mut kept.chunks))??;
+        oldest.try_into_mut().ok().map(Vec::from)
     }
 
     fn keep(&self, chunk: usize, purpose: Purpose, bytes: Bytes) {
@@ -147,12 +160,14 @@ impl Kept {
 }
 
 impl Queue {
+    fn pop(&mut self, chunks: &mut [Slot]) -> Option<Bytes> {
+        let (oldest, _) = chunks[self.oldest_first.pop_front()?].take()?;
+        self.bytes -= oldest.len();
+        Some(oldest)
+    }
+
     fn shrink_to(&mut self, bytes: usize, chunks: &mut [Slot]) {
-        while self.bytes > bytes
-            && let Some(chunk) = self.oldest_first.pop_front()
-        {
-            self.bytes -= chunks[chunk].take().map_or(0, |(bytes, _)| bytes.len());
-        }
+        while self.bytes > bytes && self.pop(chunks).is_some() {}
     }
 }
 
@@ -202,6 +217,6 @@ mod tests {
             cache.keep(chunk, Purpose::of("a/b.txt"), megabyte.clone());
         }
         let kept = (0..=100).filter(|chunk| cache.get(*chunk).is_some());
-        assert!(kept.eq([0].into_iter().chain(89..=100)));
+        assert!(kept.eq([0].into_iter().chain(77..=100)));
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::OptionalChunks;
-use super::chunk_cache::Purpose;
+use super::chunk_cache::{Purpose, RESOURCE_BYTES};
 use super::cipher::BoundarySecret;
 use super::cuts::Cuts;
 use super::index::Listing;
@@ -14,9 +14,7 @@ pub(super) const MIN_CHUNK: u64 = 64 << 10;
 pub(super) const MAX_CHUNK: u64 = 256 << 10;
 /// A large entry's first chunk, since many readers want only its header.
 const HEAD: u64 = 8 << 10;
-/// With more small resources than this, most random reads miss a reader's cache.
-const MANY_RESOURCE_BYTES: u64 = 24 << 20;
-/// The least of a chunk of those.
+/// The least of a chunk of small resources, where readers cannot keep them all decoded.
 const MIN_RESOURCE_CHUNK: u64 = 8 << 10;
 /// Those chunks grow rather than fill the header.
 const MOST_RESOURCE_CHUNKS: u64 = 16 << 10;
@@ -110,7 +108,7 @@ fn min_resource_chunk(listing: &Listing, members: &[usize]) -> u64 {
         resources.map(|it| it.size).filter(|size| *size < MIN_CHUNK)
     });
     match sizes.sum::<u64>() {
-        total if total <= MANY_RESOURCE_BYTES => MIN_CHUNK,
+        total if total <= RESOURCE_BYTES as u64 => MIN_CHUNK,
         total => (total / (2 * MOST_RESOURCE_CHUNKS))
             .next_power_of_two()
             .clamp(MIN_RESOURCE_CHUNK, MIN_CHUNK),

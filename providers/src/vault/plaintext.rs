@@ -75,7 +75,7 @@ impl Plaintext {
         } else if let Some(bytes) = self.cache.get(chunk) {
             bytes
         } else {
-            self.decode(chunk).await?
+            self.decode(chunk, Vec::new()).await?
         };
         Ok(bytes.slice(
             (range.start - held.start) as usize..(range.end.min(held.end) - held.start) as usize,
@@ -111,13 +111,14 @@ impl Plaintext {
     }
 
     pub(super) async fn chunk(&self, chunk: usize, purpose: Purpose) -> Result<Bytes> {
-        self.cache.get_or(chunk, purpose, self.decode(chunk)).await
+        let decode = |buffer| self.decode(chunk, buffer);
+        self.cache.get_or(chunk, purpose, decode).await
     }
 
-    pub(super) async fn decode(&self, chunk: usize) -> Result<Bytes> {
-        let mut plain = Vec::new();
-        self.decode_into(chunk, &mut plain).await?;
-        Ok(plain.into())
+    async fn decode(&self, chunk: usize, mut buffer: Vec<u8>) -> Result<Bytes> {
+        self.decode_into(chunk, &mut buffer).await?;
+        buffer.shrink_to_fit();
+        Ok(buffer.into())
     }
 
     /// Leaves the chunk in `plain`, which can serve for the next one too.

@@ -232,8 +232,9 @@ impl Vault {
 
     /// Checks, decrypts and decompresses every chunk. `progress` gets the stored size of each.
     pub async fn check_content(&self, progress: impl Fn(u64)) -> Result<()> {
+        let mut buffer = Vec::new();
         for (chunk, block) in self.content.chunks.iter().enumerate() {
-            self.content.decode(chunk).await?;
+            self.content.decode_into(chunk, &mut buffer).await?;
             progress(block.size());
         }
         Ok(())
