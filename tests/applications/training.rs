@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use classvault_test_support::{Jdk, Run, Sandbox};
+use classvault_test_support::{Jdk, Run, Sandbox, project};
 
 use crate::runtimes::serve;
 use crate::support::{assert_nothing_written, compile, jar, run, ship, watched};
@@ -220,12 +220,29 @@ fn a_module_is_archived_and_keeps_its_place_and_signer() {
 #[test]
 fn options_that_rule_an_archive_out_give_a_profile_and_a_notice() {
     let sandbox = shipped();
-    let arguments = "trained.jar -o fast.vault --train -J --patch-module=java.sql=config -- train";
-    let outcome = sandbox.pack(arguments).outcome();
+    sandbox
+        .pack("trained.jar -o first.vault --train -- train")
+        .succeeds();
+    let arguments = "first.vault -o fast.vault --train -J --patch-module=java.sql=config --key";
+    let mut pack = sandbox.pack(arguments);
+    let outcome = pack
+        .arg(project("keys-example/reader.key"))
+        .args(["--", "train"])
+        .outcome();
     let notice = "no start-up archive, since the JVM gets --patch-module";
     assert!(outcome.stderr.contains(notice), "{outcome:?}");
     assert!(outcome.stdout.contains("1 member,"), "{outcome:?}");
     run(&sandbox, "", "fast.vault -- run").succeeds();
+}
+
+#[test]
+fn what_the_training_run_starts_ends_with_it() {
+    let sandbox = shipped();
+    sandbox
+        .pack("trained.jar -o fast.vault --train -- spawn")
+        .succeeds();
+    let child = String::from_utf8(sandbox.read("child")).unwrap();
+    assert!(!Path::new(&format!("/proc/{}/exe", child.trim())).exists());
 }
 
 #[test]

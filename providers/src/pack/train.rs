@@ -69,6 +69,11 @@ pub(super) fn train(
     if config.profile.is_none() {
         writer.profile = recorded.profile;
     }
+    // One for another JDK or platform stays.
+    let name = archive_name(&training);
+    writer
+        .members
+        .retain(|it| it.root.name.trim_end_matches(".jar") != name);
     if let Some(reason) = recorded.obstacle {
         return Ok(Trained {
             notice: Some(format!(
@@ -88,12 +93,8 @@ pub(super) fn train(
     for (root, jar) in class_path.iter().zip(&mut training.class_path) {
         jar.boot_entries = boot_entries(root, jar, &boot.classes)?;
     }
-    let member = archive_member(&training, Directory::open(&hotspot.archive_folder())?);
-    // One for another JDK or platform stays.
-    writer
-        .members
-        .retain(|it| it.root.name.trim_end_matches(".jar") != member.root.name);
-    writer.members.push(member);
+    let archive = Directory::open(&hotspot.archive_folder())?;
+    writer.members.push(archive_member(&training, archive));
     Ok(Trained {
         notice: boot.lacks_linking.then(|| {
             "HotSpot links no classes ahead with these JVM options, so the start-up archive gains less"
@@ -146,9 +147,13 @@ fn roots(writer: &VaultWriter<'_>, role: Role) -> Vec<Root> {
     members.map(|it| it.root.clone()).collect()
 }
 
+fn archive_name(training: &Training) -> String {
+    format!("startup-archive-{}", training.jdk)
+}
+
 fn archive_member(training: &Training, content: impl ClassSource + 'static) -> VaultMember {
     let mut member = VaultMember::from(Root {
-        name: format!("startup-archive-{}", training.jdk),
+        name: archive_name(training),
         ..Root::new(Arc::new(content))
     });
     member.placement = Placement {

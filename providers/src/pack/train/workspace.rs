@@ -9,10 +9,13 @@ use std::{env, fs, thread};
 use classvault::{Error, ErrorKind, Result, Setting};
 use tempfile::TempDir;
 
-/// Its input ends when this process does. The last line of that names a process group that still runs.
+/// Each line of its input names the process group that runs from then on, if any, and the one before
+/// is killed. The input ends when this process does.
 const CLEANER: &str = r#"
-    while read -r line; do group=$line; done
-    [ -z "$group" ] || { kill -s KILL -- "-$group"; sleep 1; }
+    stop() { [ -n "$group" ] && kill -s KILL -- "-$group"; }
+    group=
+    while read -r line; do stop; group=$line; done
+    stop && sleep 1
     rm -rf -- "$0"
 "#;
 

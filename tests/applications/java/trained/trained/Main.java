@@ -25,7 +25,7 @@ public final class Main {
                 });
     }
 
-    /** Fails, hangs, waits for a line or ends abruptly, as its first argument says. */
+    /** Fails, hangs, leaves a child, waits for a line or ends abruptly, as its first argument says. */
     public static void main(String[] arguments) throws Exception {
         if (arguments[0].equals("fail")) {
             System.exit(7);
@@ -34,6 +34,8 @@ public final class Main {
                 System.out.println(ManagementFactory.getRuntimeMXBean().getName().split("@")[0]);
             }
             Thread.sleep(Long.MAX_VALUE);
+        } else if (arguments[0].equals("spawn")) {
+            new ProcessBuilder("sh", "-c", "sleep 600 & echo $! >child").start().waitFor();
         } else if (arguments[0].equals("wait")) {
             System.out.println("ready");
             System.in.read();
