@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use classvault_test_support::{Run, Sandbox, project};
+use classvault_test_support::{Run, Sandbox, project, zip};
 
 use crate::build_tools::{from_guide, published, with_gradle_home, with_public_keys};
 use crate::fixture::{LIBRARY, example_key};
@@ -72,6 +72,8 @@ fn the_plugin_packs_and_publishes() {
     sandbox.write("src/main/java/Shout.java", SOURCE);
     let rest = "application.mainClass = 'Shout'
         classvault.trainArgs.addAll(providers.environmentVariable('SECRET').map { [it] }.orElse([]))
+        if (hasProperty('extra')) classvault.inputs.from('extra.jar')
+        if (hasProperty('url')) classvault.inputUrls = ['http://ada:s3cr^et@127.0.0.1/a.jar']
         if (hasProperty('leak')) afterEvaluate { publishing.publications.vault.artifact(jar) }";
     write_project(&sandbox, "id 'application'", rest);
     assert_fails(&sandbox, "assemble", "give -Pclassvault.signKey=FILE");
@@ -80,6 +82,7 @@ fn the_plugin_packs_and_publishes() {
     assert_eq!(sandbox.open("run", VAULT).succeeds(), "42");
 
     packs_again_only_after_a_change(&sandbox);
+    follows_a_class_path_and_no_stray_reader(&sandbox);
     stores_no_secret(&sandbox);
     publishes_no_plaintext(&sandbox);
     #[cfg(target_os = "linux")]
@@ -116,8 +119,31 @@ fn packs_again_only_after_a_change(sandbox: &Sandbox) {
     assert!(!packs(with_secret));
 }
 
+fn follows_a_class_path_and_no_stray_reader(sandbox: &Sandbox) {
+    let manifest = ("META-INF/MANIFEST.MF", "Class-Path: lib/named.jar\n");
+    sandbox.write("extra.jar", zip([manifest]));
+    sandbox.classvault("keygen stray --reader-only").succeeds();
+    for entry in ["first.txt", "second.txt"] {
+        sandbox.write("lib/named.jar", zip([(entry, "")]));
+        assemble(sandbox, "-Pextra -Pclassvault.readers=stray/reader.pub");
+        let listing = sandbox.open("inspect", VAULT).succeeds();
+        assert!(listing.contains(entry), "{listing}");
+    }
+    let mut stray = sandbox.classvault(&format!("run {VAULT} --key stray/reader.key --trust"));
+    assert_eq!(stray.arg(example_key("signer.crt")).outcome().code, Some(3));
+}
+
 fn stores_no_secret(sandbox: &Sandbox) {
     let key = example_key("signer.key");
+    let mut malformed = gradle(sandbox, "assemble -Purl --stacktrace");
+    let log = malformed
+        .arg(format!("-Pclassvault.signKey={}", key.display()))
+        .outcome()
+        .stderr;
+    assert!(
+        log.contains("malformed URL") && !log.contains("s3cr"),
+        "{log}"
+    );
     let before = sandbox.read(VAULT);
     let arguments = "assemble -Pclassvault.packingSecret=packing.secret";
     let mut build = gradle(sandbox, arguments);

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.PrintStream;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -87,7 +88,7 @@ public final class BuildParameters {
     private void setContent() {
         for (String input : texts("inputs")) {
             if (URL.matcher(input).matches()) {
-                packer.add(URI.create(input));
+                packer.add(url("inputs", input));
             } else {
                 packer.add(folder.resolve(input));
             }
@@ -119,7 +120,7 @@ public final class BuildParameters {
         paths("keystore").forEach(store -> packer.signWithKeystore(store, null, text("alias")));
         paths("keystorePasswordFile").forEach(packer::keystorePasswordFile);
         paths("packingSecret").forEach(packer::packingSecret);
-        texts("timestamp").forEach(url -> packer.timestamp(URI.create(url)));
+        texts("timestamp").forEach(it -> packer.timestamp(url("timestamp", it)));
         paths("handovers").forEach(packer::handover);
     }
 
@@ -152,6 +153,17 @@ public final class BuildParameters {
             packer.javaHome(folder.resolve(System.getProperty("java.home")));
         }
         paths("javaHome").forEach(packer::javaHome);
+    }
+
+    /** The JDK's own message would put the URL's password into the build's log. */
+    private static URI url(String parameter, String text) {
+        try {
+            return new URI(text);
+        } catch (URISyntaxException e) {
+            String remedy = "write characters such as ^ and spaces with percent escapes";
+            throw new IllegalArgumentException(
+                    parameter + ": has a malformed URL: " + e.getReason() + "; " + remedy);
+        }
     }
 
     private List<String> texts(String name) {

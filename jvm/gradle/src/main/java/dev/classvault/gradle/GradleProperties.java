@@ -2,6 +2,7 @@ package dev.classvault.gradle;
 
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import org.gradle.api.Project;
 import org.gradle.api.file.ConfigurableFileCollection;
 import org.gradle.api.file.RegularFileProperty;
@@ -46,9 +47,15 @@ final class GradleProperties {
         parameter.convention(project.getLayout().getProjectDirectory().file(text(name)));
     }
 
+    /** A convention would not do, since the script's {@code from} adds to that. */
     private void files(ConfigurableFileCollection parameter, String name) {
-        parameter.convention(
-                text(name).map(it -> Arrays.asList(it.split(","))).orElse(Collections.emptyList()));
+        Provider<List<String>> given = text(name).map(it -> Arrays.asList(it.split(",")));
+        project.afterEvaluate(
+                evaluated -> {
+                    if (parameter.getFrom().isEmpty()) {
+                        parameter.from(given.orElse(Collections.emptyList()));
+                    }
+                });
     }
 
     private void flag(Property<Boolean> parameter, String name) {

@@ -83,10 +83,16 @@ public abstract class PackTask extends DefaultTask {
         return Fingerprint.of(values(), getLauncher().get().getMetadata());
     }
 
-    /** Gradle sees no change in a server, a token, or the clock that {@code 30d} counts from. */
+    /**
+     * Gradle sees no change in a server, a token, what a manifest names, or the clock that
+     * {@code 30d} counts from.
+     */
     private boolean readsOnlyItsInputs() {
         ClassvaultExtension parameters = getParameters().get();
+        List<File> jars = new ArrayList<>(getLibraries().plus(parameters.getInputs()).getFiles());
+        jars.add(parameters.getArchive().get().getAsFile());
         return parameters.getInputUrls().get().isEmpty()
+                && jars.stream().noneMatch(ManifestClassPath::leadsToFile)
                 && (parameters.getSignCert().isPresent() || parameters.getKeystore().isPresent())
                 && (!parameters.getExpires().isPresent()
                         || parameters.getExpires().get().matches("\\d{4}-.*"));
