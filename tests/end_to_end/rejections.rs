@@ -90,7 +90,7 @@ fn a_chunk_that_changes_during_the_run_supplies_no_class_and_lets_no_other_sourc
     // Over the size that is read ahead, so that the class's chunk is still on disk.
     let sandbox = with_jar();
     std::fs::create_dir(sandbox.path("filler")).unwrap();
-    std::fs::File::create(sandbox.path("filler/zeros"))
+    std::fs::File::create(sandbox.path("filler/zeros.class"))
         .unwrap()
         .set_len(40 << 20)
         .unwrap();

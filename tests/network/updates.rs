@@ -114,7 +114,8 @@ fn a_refused_update_takes_nothing_away() {
     let (server, url, mut client, old) = client_with_a_release();
     let new = old.changing(3);
     let stranger = Readers::Keys(vec![ReaderKey::generate().unwrap().public()]);
-    let mut tampered = new.pack().to_vec();
+    // Its last chunk is its own, since one from an earlier refusal may be in the cache.
+    let mut tampered = new.changing(3).pack().to_vec();
     *tampered.last_mut().unwrap() ^= 1;
     let soon = jiff::Timestamp::now() + Duration::from_secs(3);
     let expiring = new.pack_with(&example(""), |it| it.expires = Some(soon));
