@@ -50,6 +50,20 @@ fn members_are_files_on_each_jdk_with_nothing_on_disk() {
     }
 }
 
+#[test]
+fn a_folders_resources_are_found_in_a_locale_that_cannot_name_it() {
+    let mut sandbox = Sandbox::default();
+    sandbox.compile(&project("demo/hello"), 8, &[], "Größe");
+    sandbox
+        .pack("Größe -o a.vault --name a --main demo.Hello")
+        .succeeds();
+    for jdk in Jdk::all() {
+        sandbox.jdk = jdk;
+        let output = run(&sandbox, "", "a.vault").env("LC_ALL", "C").succeeds();
+        assert!(output.starts_with("Hello from a vault"), "{output}");
+    }
+}
+
 /// Each JDK calls only some of them, and which ones a linker loses depends on the linker.
 #[test]
 fn both_executables_export_every_hook() {

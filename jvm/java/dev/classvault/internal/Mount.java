@@ -5,6 +5,7 @@ import java.lang.ref.ReferenceQueue;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLStreamHandler;
+import java.nio.charset.Charset;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -22,6 +23,8 @@ final class Mount {
     /** Which of the {@code file:} URLs lead to no disk. */
     private final boolean[] isInMemory;
 
+    private String fileNameEncoding;
+
     Mount(long id, String[] rootUrls) throws MalformedURLException {
         this.id = id;
         roots = new URL[rootUrls.length];
@@ -30,6 +33,7 @@ final class Mount {
             if (rootUrls[i].startsWith("memory:")) {
                 roots[i] = new URL("file", "", rootUrls[i].substring("memory:".length()));
                 isInMemory[i] = true;
+                fileNameEncoding = System.getProperty("sun.jnu.encoding");
                 // Its jar: URLs are served straight from the source, which spares making the file.
                 Native.defineShared();
                 Handlers.serve(roots[i], new Address(id, i, roots[i]));
@@ -45,7 +49,7 @@ final class Mount {
     URL urlOf(Resource resource) {
         URL root = roots[resource.root];
         try {
-            if (root.getPath().endsWith("/")) {
+            if (root.getPath().endsWith("/") && canBeOpened(resource)) {
                 if (isInMemory[resource.root] && resource.size <= CHECKED_WHEN_FOUND) {
                     // Damage or an outage shows now. The JDK would take it for a missing file.
                     Native.read(id, resource.root, resource.path);
@@ -58,6 +62,14 @@ final class Mount {
         } catch (MalformedURLException e) {
             throw new IllegalStateException("the JDK has no handler for " + root, e);
         }
+    }
+
+    /** A locale such as C has no name for some files, and the JDK would take those for missing. */
+    private boolean canBeOpened(Resource resource) {
+        String path = roots[resource.root].getPath().concat(resource.escaped);
+        return !isInMemory[resource.root]
+                || path.indexOf('%') < 0
+                || Charset.forName(fileNameEncoding).newEncoder().canEncode(Address.unescape(path));
     }
 
     /** A URL with its own handler. */
