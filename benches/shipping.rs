@@ -7,6 +7,9 @@ use crate::inputs::{H2, Program, UNSEEN};
 use crate::race::Target::Reference;
 use crate::race::{in_turn, process, race, then_removing, tool};
 
+/// H2 is an automatic module, and so does not say that it needs this one.
+const SQL: &str = "--add-modules=java.sql";
+
 pub fn all(sandbox: &mut Sandbox, report: Report<'_>) {
     sandbox.classvault("keygen ada --reader-only").succeeds();
     let mut license = sandbox.classvault("license --key reader.key --sign-key signer.key");
@@ -62,7 +65,11 @@ fn as_files(sandbox: &Sandbox, program: &Program, report: Report<'_>) {
     let module = format!("--module-path {stem}.jar --module com.h2database/{main}");
     let tree = format!("tree/{stem}.jar --tree tree --main {main}");
     for (way, inputs, java) in [
-        ("as a module", &module, module.clone()),
+        (
+            "as a module",
+            &format!("--jvm-option {SQL} {module}"),
+            format!("{SQL} {module}"),
+        ),
         ("from a tree", &tree, format!("-cp {stem}.jar {main}")),
     ] {
         sandbox.pack(&format!("{inputs} -o files.vault")).succeeds();
