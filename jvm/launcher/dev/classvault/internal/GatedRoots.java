@@ -83,10 +83,7 @@ final class GatedRoots {
     }
 
     List<URL> find(String name, int most) {
-        Resource[] found =
-                name.isEmpty() && !isModule
-                        ? topFolders()
-                        : Native.findResources(mount.id, name, most);
+        Resource[] found = name.isEmpty() && !isModule ? topFolders() : mount.find(name, most);
         List<URL> urls = new ArrayList<>(found.length);
         for (Resource resource : found) {
             urls.add(mount.urlOf(resource));
