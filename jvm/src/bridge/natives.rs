@@ -117,11 +117,8 @@ fn find_resources<'local>(
 ) -> Outcome<JObjectArray<'local>> {
     let name = string_of(env, &name)?;
     let find = |mount: Arc<Mount>| mount.wait(mount.gate.class_path().find(&name, most as usize));
-    let found = Mount::get(mount).map_or(Ok(Vec::new()), find)?;
-    if found.is_empty() {
-        return Ok(JObjectArray::default());
-    }
-    let found = found.into_iter().map(|Found { root, item }| Resource {
+    let found = Mount::get(mount).map_or(Ok(Vec::new()), find)?.into_iter();
+    let found = found.map(|Found { root, item }| Resource {
         root: root as jint,
         entry: item,
         asked_for: Some(&name),

@@ -46,12 +46,6 @@ final class Mount {
         }
     }
 
-    /** Up to {@code most} resources with this name, in class path order. */
-    Resource[] find(String name, int most) {
-        Resource[] found = Native.findResources(id, name, most);
-        return found != null ? found : new Resource[0];
-    }
-
     URL urlOf(Resource resource) {
         URL root = roots[resource.root];
         try {

@@ -23,7 +23,7 @@ final class Native {
     /** Searches the mount's own roots. */
     static native Class<?> findClass(long mount, SourceLoader loader, String name);
 
-    /** See {@link Mount#find}. It is null for none, since an array is slow to make through JNI. */
+    /** Up to {@code most} resources with this name, in class path order. */
     static native Resource[] findResources(long mount, String name, int most);
 
     /** The entry with this path, or the directory. If versioned, as the loader would choose it. */

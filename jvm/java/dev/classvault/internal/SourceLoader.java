@@ -72,7 +72,7 @@ public class SourceLoader extends URLClassLoader {
     @Override
     public Enumeration<URL> findResources(String name) throws IOException {
         List<URL> urls = new ArrayList<>();
-        for (Resource found : mount.find(name, Integer.MAX_VALUE)) {
+        for (Resource found : Native.findResources(mount.id, name, Integer.MAX_VALUE)) {
             urls.add(mount.urlOf(found));
         }
         if (extended) {
@@ -82,7 +82,7 @@ public class SourceLoader extends URLClassLoader {
     }
 
     private Resource first(String name) {
-        Resource[] found = mount.find(name, 1);
+        Resource[] found = Native.findResources(mount.id, name, 1);
         return found.length == 0 ? null : found[0];
     }
 

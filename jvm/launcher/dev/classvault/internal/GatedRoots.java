@@ -83,7 +83,10 @@ final class GatedRoots {
     }
 
     List<URL> find(String name, int most) {
-        Resource[] found = name.isEmpty() && !isModule ? topFolders() : mount.find(name, most);
+        Resource[] found =
+                name.isEmpty() && !isModule
+                        ? topFolders()
+                        : Native.findResources(mount.id, name, most);
         List<URL> urls = new ArrayList<>(found.length);
         for (Resource resource : found) {
             urls.add(mount.urlOf(resource));
